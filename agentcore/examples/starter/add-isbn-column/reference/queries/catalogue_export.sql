@@ -1,0 +1,5 @@
+-- The public catalogue, sent to the county library each month.
+SELECT title, author, isbn
+FROM books
+WHERE NOT withdrawn
+ORDER BY author, title;
