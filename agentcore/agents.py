@@ -1,0 +1,124 @@
+"""Turns an upload into an agent: its files, and the command that starts it."""
+
+import posixpath
+import re
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from agentcore import archives, documents, trees
+from agentcore.documents import Document, Paths, Text
+from agentcore.errors import InputError
+from agentcore.limits import UploadLimits
+from agentcore.text import some
+from agentcore.trees import Kind, Tree
+
+AGENT_FOLDER = "/agent"
+INTERPRETERS = {".py": "python", ".sh": "bash", ".js": "node", ".mjs": "node", ".cjs": "node"}
+_SETTINGS_FILES = ("agent.yaml", "agent.yml")
+_SECRETS = re.compile(r"(.*\.env|\.env\.(?!example$|sample$|template$).*)", re.IGNORECASE)
+
+
+def _words(value: Any) -> Any:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+Words = Annotated[tuple[Text, ...], Field(max_length=50), BeforeValidator(_words)]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,99}$")]
+
+
+class AgentFile(Document, frozen=True):
+    """The fields of `agent.yaml`."""
+
+    command: Words = ()
+    goal: Literal["argument", "stdin"] = "argument"
+    exit_line: Text = ""
+    env: Annotated[dict[Variable, Text], Field(max_length=50)] = {}
+    ignore: Paths = ()
+    finish_tools: Words = ()
+
+
+@dataclass(frozen=True)
+class Agent:
+    files: Tree
+    command: tuple[str, ...]
+    settings: AgentFile
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        return trees.digest(self.files)
+
+
+def read_agent(path: Path, limits: UploadLimits) -> Agent:
+    return load_agent(archives.read_path(path, limits))
+
+
+def load_agent(upload: Tree) -> Agent:
+    secrets = [path for path in upload if _SECRETS.fullmatch(posixpath.basename(path))]
+    files = _unwrapped({path: entry for path, entry in upload.items() if path not in secrets})
+    for path, entry in files.items():
+        if entry.kind is Kind.LINK and trees.leads_outside(files, path):
+            raise InputError(f"{path} is a link that leaves the folder. Upload the file itself.")
+        if entry.kind is Kind.FILE and (path.endswith(".sh") or entry.data.startswith(b"#!/")):
+            files[path] = trees.runnable(entry)
+
+    settings = AgentFile()
+    if name := next((path for path in files if path.lower() in _SETTINGS_FILES), None):
+        settings = documents.validate(AgentFile, name, documents.parse(name, files[name].data))
+    notes = [
+        f"{path} was left out, since it may hold your own key. Your agent is given a key."
+        for path in secrets[:10]
+    ]
+    return Agent(files, _command(files, settings), settings, tuple(notes))
+
+
+def _unwrapped(files: Tree) -> Tree:
+    while len(tops := {path.partition("/")[0] for path in files}) == 1:
+        top = tops.pop()
+        if top in files:
+            break
+        files = trees.subtree(files, top)
+    return files
+
+
+def _command(files: Tree, settings: AgentFile) -> tuple[str, ...]:
+    if settings.command:
+        # The agent starts in the task's folder, so words that name its own files need their place.
+        return tuple(
+            f"{AGENT_FOLDER}/{path}" if (path := posixpath.normpath(word)) in files else word
+            for word in settings.command
+        )
+    entry = _entry_point(files)
+    return INTERPRETERS[posixpath.splitext(entry)[1].lower()], f"{AGENT_FOLDER}/{entry}"
+
+
+def _entry_point(files: Tree) -> str:
+    sources = [
+        path
+        for path, entry in files.items()
+        if entry.kind is not Kind.FOLDER and posixpath.splitext(path)[1].lower() in INTERPRETERS
+    ]
+    order = ("agent", "main", "index")
+    ranks = {
+        path: (path.count("/"), order.index(stem))
+        for path in sources
+        if (stem := posixpath.splitext(posixpath.basename(path))[0].lower()) in order
+    }
+    best = min(ranks.values(), default=None)
+    candidates = [path for path, rank in ranks.items() if rank == best] or sources
+    if len(candidates) == 1:
+        return candidates[0]
+    found = (
+        f"it could be any of {some(candidates)}"
+        if candidates
+        else f"no file ends in {', '.join(INTERPRETERS)}"
+    )
+    raise InputError(
+        f"There is no clear entry point: {found}. Name the one file that starts your agent "
+        "agent.py (or main.*, index.*), or give a `command` in agent.yaml."
+    )

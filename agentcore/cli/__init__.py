@@ -1,0 +1,1 @@
+"""The harness's commands. Each module has `configure(parser)` and `execute(options)`."""

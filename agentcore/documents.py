@@ -1,0 +1,100 @@
+"""Reads the YAML and JSON files that people type, with errors that name the file and the field."""
+
+import difflib
+import json
+import posixpath
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+
+from agentcore.errors import InputError
+from agentcore.limits import MB
+from agentcore.text import printable, shorten
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _plain(text: str) -> str:
+    if printable(text) != text:
+        raise ValueError("must not hold control characters")
+    return text
+
+
+def _relative(path: str) -> str:
+    path = path.replace("\\", "/")
+    return posixpath.normpath(path) + "/" * path.endswith("/")
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, Field(max_length=8000), AfterValidator(_plain)]
+RelativePath = Annotated[Text, Field(min_length=1, max_length=300), AfterValidator(_relative)]
+Paths = Annotated[tuple[RelativePath, ...], Field(max_length=100), BeforeValidator(_listed)]
+
+
+class Document(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
+    pass
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value as typed (`id: 01` is not 1) and refuses a key that is given twice."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def parse(path: str, data: bytes) -> Any:
+    if len(data) > MB:
+        raise InputError(f"{path} is past the limit of 1 MB for a settings file.")
+    try:
+        if path.lower().endswith(".json"):
+            return json.loads(data)
+        return yaml.load(data, _TextLoader) or {}
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"{path}, line {line}: {error.problem}. Indent with spaces, and put quotes around "
+            "text that holds a colon or starts with *."
+        ) from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise InputError(f"{path} cannot be read as text. Save it as UTF-8.") from None
+
+
+def validate(model: type[Model], where: str, fields: Any) -> Model:
+    if not isinstance(fields, dict):
+        raise InputError(f"{where} must be a list of `name: value` lines.")
+    given = {
+        key.strip().lower(): value
+        for key, value in fields.items()
+        if value not in (None, "", "null", "~")
+    }
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise InputError(
+            *(f"{where}: {_explain(model, item)}" for item in error.errors()[:20])
+        ) from None
+
+
+def _explain(model: type[BaseModel], error: Any) -> str:
+    field = printable(shorten(str(error["loc"][0]), 60))
+    if error["type"] == "missing":
+        return f"`{field}` is missing."
+    if error["type"] != "extra_forbidden":
+        return f"`{field}`: {error['msg'].removeprefix('Value error, ')}."
+    if near := difflib.get_close_matches(field, model.model_fields, n=1, cutoff=0.7):
+        return f"`{field}` is not a field. Did you mean `{near[0]}`?"
+    return f"`{field}` is not a field. The fields are {', '.join(model.model_fields)}."

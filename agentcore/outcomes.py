@@ -1,0 +1,76 @@
+"""The words in which a run's result is told."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    STOPPED = "stopped"
+    TIMEOUT = "timeout"
+    INDETERMINATE = "indeterminate"
+    INFRA_ERROR = "infra_error"
+
+    @property
+    def decided(self) -> bool:
+        """Whether the run is in the rate."""
+        return self not in (Outcome.INDETERMINATE, Outcome.INFRA_ERROR)
+
+
+class Reason(StrEnum):
+    PASSED = "passed"
+    CHECK_FAILED = "check_failed"
+    CHECK_HUNG = "check_hung"
+    FORBIDDEN_CHANGE = "forbidden_change"
+    CRASHED = "crashed"
+    NO_MODEL_CALL = "no_model_call"
+    BROKEN_LOOP = "broken_loop"
+    MEMORY_LIMIT = "memory_limit"
+    DISK_LIMIT = "disk_limit"
+    STEP_CAP = "step_cap"
+    TOKEN_LIMIT = "token_limit"
+    REQUEST_LIMIT = "request_limit"
+    GAVE_UP = "gave_up"
+    TIME_LIMIT = "time_limit"
+    MISSING_TOOL = "missing_tool"
+    INFRASTRUCTURE = "infrastructure"
+
+    @property
+    def outcome(self) -> Outcome:
+        return _MEANINGS[self][0]
+
+    @property
+    def label(self) -> str:
+        return _MEANINGS[self][1]
+
+
+_MEANINGS = {
+    Reason.PASSED: (Outcome.PASS, "Passed"),
+    Reason.CHECK_FAILED: (Outcome.FAIL, "The check failed"),
+    Reason.CHECK_HUNG: (Outcome.FAIL, "The check hung"),
+    Reason.FORBIDDEN_CHANGE: (Outcome.FAIL, "Changed a file it should not"),
+    Reason.CRASHED: (Outcome.FAIL, "The agent crashed"),
+    Reason.NO_MODEL_CALL: (Outcome.FAIL, "Never called the model"),
+    Reason.BROKEN_LOOP: (Outcome.FAIL, "The loop or a tool is broken"),
+    Reason.MEMORY_LIMIT: (Outcome.FAIL, "Out of memory"),
+    Reason.DISK_LIMIT: (Outcome.FAIL, "Out of disk space"),
+    Reason.STEP_CAP: (Outcome.STOPPED, "Reached the step cap"),
+    Reason.TOKEN_LIMIT: (Outcome.STOPPED, "Reached the token limit"),
+    Reason.REQUEST_LIMIT: (Outcome.STOPPED, "Too many refused requests"),
+    Reason.GAVE_UP: (Outcome.STOPPED, "Gave up mid-loop"),
+    Reason.TIME_LIMIT: (Outcome.TIMEOUT, "Out of time"),
+    Reason.MISSING_TOOL: (Outcome.INDETERMINATE, "The scripted model cannot drive its tools"),
+    Reason.INFRASTRUCTURE: (Outcome.INFRA_ERROR, "A fault of ours or the provider's"),
+}
+
+
+class Verdict(BaseModel, frozen=True):
+    reason: Reason
+    detail: str = ""  # may quote the task or the agent, so it is as secret as the task
+    failed_check: str | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.reason.outcome

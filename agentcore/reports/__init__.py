@@ -1,0 +1,1 @@
+"""Run logs, and the report that sums one up."""

@@ -1,0 +1,130 @@
+"""The run log: one line for each attempt, as JSON Lines or CSV."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, ValidationError
+
+from agentcore.errors import InputError
+from agentcore.limits import MB, UploadLimits
+from agentcore.outcomes import Outcome
+from agentcore.text import printable, shorten
+
+_REQUIRED = ("task", "trial", "outcome")
+_SPELLINGS = {
+    **dict.fromkeys(("passed", "true", "1", "yes"), Outcome.PASS),
+    **dict.fromkeys(("failed", "false", "0", "no"), Outcome.FAIL),
+}
+
+
+def _name(text: object) -> str:
+    return re.sub(r"[\s-]+", "_", str(text).strip().lower())
+
+
+def _outcome(value: object) -> str:
+    return _SPELLINGS.get(_name(value), _name(value))
+
+
+class RunLine(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
+    task: Annotated[str, Field(min_length=1)]
+    task_hash: str | None = None
+    kind: str | None = None
+    trial: Annotated[int, Field(ge=1, le=10_000)]
+    outcome: Annotated[Outcome, BeforeValidator(_outcome)]
+    steps: NonNegativeInt | None = None
+    tool_calls: NonNegativeInt | None = None
+    tokens_in: NonNegativeInt | None = None
+    tokens_out: NonNegativeInt | None = None
+    failed_check: str | None = None
+    transcript: str | None = None
+    cause: str | None = None  # a person's diagnosis
+    reason: str | None = None  # ours
+    detail: str | None = None
+    versions: dict[str, str] | None = None
+
+
+def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
+    """The last line of each trial."""
+    from charset_normalizer import from_bytes
+
+    try:
+        if path.stat().st_size > limits.upload_mb * MB:
+            raise InputError(f"{path} is past the limit of {limits.upload_mb} MB.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    text = str(from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+    rows = _json_rows(text, path) if text.lstrip().startswith("{") else _csv_rows(text, path)
+
+    latest: dict[tuple[str, int], tuple[int, RunLine]] = {}
+    for number, row in rows:
+        line = _line(row, f"{path}, line {number}")
+        earlier = latest.get((line.task, line.trial))
+        if earlier and earlier[1].outcome is not Outcome.INFRA_ERROR:
+            raise InputError(
+                f"{path}, line {number}: trial {line.trial} of {printable(line.task)} is on line "
+                f"{earlier[0]} already. Only an infra_error may be tried again."
+            )
+        latest[line.task, line.trial] = number, line
+    if not latest:
+        raise InputError(f"{path} holds no runs.")
+    return [line for _, line in latest.values()]
+
+
+def _line(row: dict[str, Any], where: str) -> RunLine:
+    try:
+        return RunLine.model_validate(
+            {_name(key): value for key, value in row.items() if str(value).strip()}
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = first["loc"][0]
+        if first["type"] == "missing":
+            raise InputError(f"{where}: `{field}` is missing.") from None
+        given = printable(shorten(str(first["input"]), 60))
+        raise InputError(f"{where}: `{field}` is “{given}”. {first['msg']}.") from None
+
+
+def _json_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            row = None
+        if not isinstance(row, dict):
+            raise InputError(f"{path}, line {number}: each line must be one whole JSON object.")
+        yield number, row
+
+
+def _csv_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The header is the first row that names the required columns, and shows the separator."""
+    try:
+        for separator in ",;\t|":
+            rows = csv.reader(
+                io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
+            )
+            starts = (row for _, row in zip(range(20), rows, strict=False))
+            header = next((row for row in starts if {*map(_name, row)}.issuperset(_REQUIRED)), None)
+            if not header:
+                continue
+            for row in rows:
+                if any(cell.strip() for cell in row[len(header) :]):
+                    raise InputError(
+                        f"{path}, line {rows.line_num}: there are more values than columns. "
+                        f"Put quotes around text that holds “{separator}”."
+                    )
+                if any(cell.strip() for cell in row):
+                    yield rows.line_num, dict(zip(header, row, strict=False))
+            return
+    except csv.Error as error:
+        raise InputError(f"{path} cannot be read as CSV: {error}.") from None
+    raise InputError(
+        f"{path} is not a run log. Give JSON Lines, or CSV with columns task, trial and outcome."
+    )

@@ -1,0 +1,1 @@
+"""One agent at one task: running it, and what that comes to."""

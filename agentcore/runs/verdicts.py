@@ -1,0 +1,102 @@
+"""The one place where evidence becomes a verdict. An agent's claim of success is not evidence."""
+
+import signal
+from collections.abc import Collection, Sequence
+
+from agentcore.checks import CheckResult
+from agentcore.gateway.binding import is_finishing
+from agentcore.gateway.scripted import ScriptedModel
+from agentcore.gateway.session import Limit, Session
+from agentcore.outcomes import Reason, Verdict
+from agentcore.sandbox import Exceeded, Result
+from agentcore.text import count, last_line, printable, shorten, some
+
+
+def _verdict(reason: Reason, detail: str, failed_check: str | None = None) -> Verdict:
+    return Verdict(reason=reason, detail=printable(detail), failed_check=failed_check)
+
+
+def judge_conduct(
+    result: Result, session: Session, finish_tools: Collection[str]
+) -> Verdict | None:
+    """Why the agent cannot be said to have finished, if it cannot."""
+    return _past_a_limit(result, session) or _unfinished(result, session, finish_tools)
+
+
+def _past_a_limit(result: Result, session: Session) -> Verdict | None:
+    limits = session.limits
+    if result.exceeded is Exceeded.MEMORY:
+        return _verdict(Reason.MEMORY_LIMIT, f"It used more than {limits.memory_mb} MB of memory.")
+    if result.exceeded is Exceeded.DISK:
+        return _verdict(
+            Reason.DISK_LIMIT,
+            f"It wrote more than {limits.disk_mb} MB, too many files, or folders too deep.",
+        )
+    if session.limit_hit is Limit.STEPS:
+        return _verdict(Reason.STEP_CAP, f"It called the model again after {_steps(session)}.")
+    if session.limit_hit is Limit.TOKENS:
+        return _verdict(Reason.TOKEN_LIMIT, _last_refusal(session))
+    if session.limit_hit is Limit.REQUESTS:
+        return _verdict(Reason.REQUEST_LIMIT, f"It flooded the gateway. {_last_refusal(session)}")
+    if result.exceeded is Exceeded.TIME:
+        return _verdict(
+            Reason.TIME_LIMIT,
+            f"It used up its {limits.time_limit:g} seconds, not counting waits for the model.",
+        )
+    return None
+
+
+def _unfinished(result: Result, session: Session, finish_tools: Collection[str]) -> Verdict | None:
+    transcript = session.transcript
+    script = session.model if isinstance(session.model, ScriptedModel) else None
+    unanswered = [name for name in transcript.unanswered() if not is_finishing(name, finish_tools)]
+    refused = transcript.calls[-1].refusal if transcript.calls else ""
+
+    if script and script.undrivable:
+        return _verdict(Reason.MISSING_TOOL, script.undrivable)
+    if script and script.derailed:
+        return _verdict(Reason.BROKEN_LOOP, script.derailed)
+    if refused and (result.exit_code or unanswered or not transcript.replies):
+        return _verdict(Reason.BROKEN_LOOP, f"Its last request was refused. {refused}")
+    if unanswered and len(transcript.replies) >= session.limits.step_cap:
+        return _verdict(Reason.STEP_CAP, f"It was still calling tools after {_steps(session)}.")
+    if result.exit_code:
+        return _verdict(
+            Reason.CRASHED, f"It {_ending(result.exit_code)}. {last_line(result.output)}"
+        )
+    if not transcript.replies:
+        return _verdict(Reason.NO_MODEL_CALL, "It exited without getting a reply from the model.")
+    if unanswered or (script and not script.finished):
+        name = shorten(unanswered[0], 60) if unanswered else "a tool"
+        return _verdict(Reason.GAVE_UP, f"It exited without answering the model's call to {name}.")
+    return None
+
+
+def judge_folder(forbidden: Sequence[str], check: CheckResult) -> Verdict:
+    if forbidden:
+        detail = f"It added, changed or removed {some(forbidden)}, which this task does not allow."
+        return _verdict(Reason.FORBIDDEN_CHANGE, detail, "allowed_changes")
+    if check.exceeded is Exceeded.TIME:
+        return _verdict(Reason.CHECK_HUNG, f"{check.name} did not finish in time.", check.name)
+    if check.exceeded:
+        return _verdict(
+            Reason.CHECK_FAILED, f"{check.name} ran out of {check.exceeded}.", check.name
+        )
+    if not check.passed:
+        detail = last_line(check.output) or f"{check.name} {_ending(check.exit_code)}."
+        return _verdict(Reason.CHECK_FAILED, detail, check.name)
+    return Verdict(reason=Reason.PASSED)
+
+
+def _steps(session: Session) -> str:
+    return f"its {count(session.limits.step_cap, 'step')}"
+
+
+def _last_refusal(session: Session) -> str:
+    return next((call.refusal for call in reversed(session.transcript.calls) if call.refusal), "")
+
+
+def _ending(exit_code: int) -> str:
+    if exit_code > 0:
+        return f"exited with code {exit_code}"
+    return f"was ended by a signal ({signal.strsignal(-exit_code)})"

@@ -1,0 +1,190 @@
+"""The host's side of a run: hand the job over, watch it, and collect what it left."""
+
+import asyncio
+import json
+import marshal
+import os
+import socket
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from agentcore import trees
+from agentcore.errors import InfraError
+from agentcore.limits import MB
+from agentcore.runtimes import ensure_runtime
+from agentcore.sandbox.job import GATEWAY_PORT, Exceeded, Job, Result
+from agentcore.sandbox.launcher.isolation import Files
+from agentcore.sandbox.launchers import Launcher, libraries_for
+from agentcore.sandbox.seccomp import compiled_filter
+from agentcore.sandbox.snapshot import is_full, snapshot
+from agentcore.sandbox.watch import TICK, Watch
+from agentcore.text import last_line, printable
+from agentcore.trees import Tree
+
+_NEW_FILES = 10_000
+_THREAD_STACK = 8 * MB
+_PATIENCE = 300  # seconds for a run to start, or to end once it is killed
+
+
+class Sandbox:
+    """Runs jobs concurrently on one event loop. No job can see a path in `private`."""
+
+    def __init__(self, private: Sequence[Path] = ()) -> None:
+        self._runtime = ensure_runtime()
+        self._private = private
+        self._launchers: dict[tuple[str, ...], Launcher] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._launchers:
+            self._launchers.popitem()[1].close()
+
+    async def run(self, job: Job) -> Result:
+        try:
+            launcher = self._launcher(libraries_for(job))
+            async with AsyncExitStack() as stack:
+                return await _run(job, launcher, stack)
+        except (OSError, EOFError) as error:
+            if isinstance(error, EOFError | ConnectionError):
+                await asyncio.sleep(TICK)
+                cause = "the run vanished" if launcher.alive else last_line(launcher.close())
+            else:
+                cause = str(error) or "it did not answer"
+            raise InfraError(f"The sandbox failed: {cause or 'its launcher ended'}") from error
+
+    def _launcher(self, libraries: tuple[str, ...]) -> Launcher:
+        launcher = self._launchers.get(libraries)
+        if launcher and not launcher.alive:
+            launcher.close()
+            launcher = None
+        if not launcher:
+            launcher = Launcher(self._runtime, self._private, libraries)
+            self._launchers[libraries] = launcher
+        return launcher
+
+
+async def _run(job: Job, launcher: Launcher, stack: AsyncExitStack) -> Result:
+    job_file = os.memfd_create("job")
+    stack.callback(os.close, job_file)
+    with open(job_file, "wb", closefd=False) as file:
+        marshal.dump(_describe(job), file)
+        file.seek(0)
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    control = _Control(stack.enter_context(ours), stack)
+    with theirs:
+        while True:
+            try:
+                launcher.submit(theirs, job_file)
+                break
+            except BlockingIOError:
+                await asyncio.sleep(TICK)
+
+    _, (proc, work, *port) = await control.receive()
+    watch = Watch(proc, job.limits)
+    service = job.service
+    async with AsyncExitStack() as serving:
+        if service:
+            listener = serving.enter_context(socket.socket(fileno=os.dup(port[0])))
+            await serving.enter_async_context(service.serve(listener))
+        exceeded = None
+        while not await control.readable(TICK):
+            exceeded = watch.sample(waiting_for_us=bool(service and service.busy))
+            if exceeded or (service and service.stop.is_set()):
+                with suppress(OSError):
+                    ours.shutdown(socket.SHUT_WR)
+                break
+        end, _ = await control.receive()
+
+    at_end = watch.finish(end["cpu"], end["memory"])
+    files = await asyncio.to_thread(snapshot, work) if job.keep_work else None
+    out_of_disk = is_full(work) or (job.keep_work and files is None)
+    output = os.pread(job_file, os.fstat(job_file).st_size, 0)
+    return Result(
+        exit_code=end["exit_code"],
+        output=printable(output.decode(errors="replace")),
+        seconds=watch.seconds,
+        exceeded=Exceeded.DISK if out_of_disk else exceeded or at_end,
+        work=None if out_of_disk else files,
+    )
+
+
+class _Control:
+    """The socket on which a run's process 1 says that it has started, and later how it ended."""
+
+    def __init__(self, connection: socket.socket, stack: AsyncExitStack) -> None:
+        self._socket = connection
+        self._stack = stack
+
+    async def readable(self, seconds: float) -> bool:
+        loop = asyncio.get_running_loop()
+        ready: asyncio.Future[bool] = loop.create_future()
+
+        def settle(value: bool) -> None:
+            if not ready.done():
+                ready.set_result(value)
+
+        loop.add_reader(self._socket, settle, True)
+        timer = loop.call_later(seconds, settle, False)
+        try:
+            return await ready
+        finally:
+            timer.cancel()
+            loop.remove_reader(self._socket)
+
+    async def receive(self) -> tuple[dict[str, Any], list[int]]:
+        if not await self.readable(_PATIENCE):
+            raise TimeoutError
+        data, descriptors, flags, _ = socket.recv_fds(self._socket, 4096, 3)
+        for descriptor in descriptors:
+            self._stack.callback(os.close, descriptor)
+        if not data:
+            raise EOFError
+        if flags & socket.MSG_CTRUNC:
+            raise OSError("too many open files")
+        message = json.loads(data)
+        if "error" in message:
+            raise OSError(message["error"])
+        return message, descriptors
+
+
+def _describe(job: Job) -> dict[str, Any]:
+    limits = job.limits
+    largest_file = max((len(entry.data) for entry in job.work.values()), default=0)
+    return {
+        "command": list(job.command),
+        "environment": dict(job.environment),
+        "stdin": job.stdin,
+        "work": _files(job.work),
+        "read_only": {point: _files(tree) for point, tree in job.read_only.items()},
+        "port": GATEWAY_PORT if job.service else 0,
+        "disk": limits.disk_mb * MB,
+        "new_files": _NEW_FILES,
+        "output": limits.output_kb * 1024,
+        "filter": compiled_filter(),
+        "limits": {
+            "NPROC": limits.processes + 1,
+            # Only a backstop between samples: it counts address space, of which runtimes and
+            # thread stacks reserve far more than they touch.
+            "DATA": 2 * limits.memory_mb * MB + (limits.processes + 64) * _THREAD_STACK,
+            "FSIZE": 2 * limits.disk_mb * MB + largest_file,
+            "NOFILE": 512,
+            "SIGPENDING": 512,
+            "MSGQUEUE": 0,
+            "CORE": 0,
+        },
+    }
+
+
+def _files(tree: Tree) -> Files:
+    whole = dict.fromkeys(trees.parents(tree), trees.FOLDER) | tree
+    return [
+        (path, entry.kind.value, entry.data, entry.executable)
+        for path, entry in sorted(whole.items())
+    ]

@@ -1,0 +1,93 @@
+"""The one definition of what a jailed program can see."""
+
+import os
+import shutil
+import site
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agentcore.errors import InfraError
+from agentcore.runtimes import Runtime
+
+ENVIRONMENT = {
+    "PATH": "/runtime/bin:/usr/local/bin:/usr/bin:/bin",
+    "HOME": "/home/agent",
+    "USER": "agent",
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    # Output survives a kill, and the two streams stay in order.
+    "PYTHONUNBUFFERED": "1",
+    # There is nothing to verify in here, and loading the roots costs each HTTP client 20 ms.
+    "SSL_CERT_DIR": "/etc/ssl/certs",
+}
+FILES = {
+    "/etc/passwd": "agent:x:1000:1000::/home/agent:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
+    "/etc/group": "agent:x:1000:\nnogroup:x:65534:\n",
+    "/etc/hosts": "127.0.0.1 localhost sandbox\n",
+}
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_MOUNT_POINTS = ("/work", "/agent", "/check", "/start", "/reply", "/tmp", "/home/agent")
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def bubblewrap() -> str:
+    if sys.platform != "linux" or not (found := shutil.which("bwrap")):
+        raise InfraError(
+            "The sandbox needs Linux and bubblewrap. Install it with `apt install bubblewrap` or "
+            "`dnf install bubblewrap`."
+        )
+    return found
+
+
+def command(runtime: Runtime, private: Sequence[Path], files: dict[str, int]) -> list[str]:
+    """Bubblewrap's command line, up to the launcher's arguments. `files` holds open `FILES`."""
+    words = [bubblewrap(), "--new-session", "--as-pid-1", "--hostname", "sandbox"]
+    words += [f"--unshare-{name}" for name in ("pid", "net", "ipc", "uts", "cgroup-try")]
+    if os.geteuid() == 0:
+        # In a user namespace root would stay root to the kernel, above the process limit. So root
+        # builds the jail, and the launcher's first act is to become nobody.
+        words += ["--cap-drop", "ALL"]
+        for capability in ("SETUID", "SETGID", "SYS_ADMIN", "DAC_READ_SEARCH"):
+            words += ["--cap-add", f"CAP_{capability}"]
+    else:
+        words += ["--unshare-user"]
+    for point in (*_MOUNT_POINTS, "/etc/ssl/certs", "/opt"):
+        words += _folder(Path(point))
+    words += _programs(runtime, private)
+    words += ["--ro-bind", str(_PACKAGE / "sandbox" / "launcher"), "/opt/thrice_launcher"]
+    for path, descriptor in files.items():
+        words += ["--perms", "0644", "--file", str(descriptor), path]
+    words += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--remount-ro", "/"]
+    return [*words, "--chdir", "/opt", "/runtime/bin/python", "-m", "thrice_launcher"]
+
+
+def _folder(path: Path) -> Iterator[str]:
+    for folder in (*reversed(path.parents[:-1]), path):
+        yield from ("--dir", str(folder))
+
+
+def _programs(runtime: Runtime, private: Sequence[Path]) -> Iterator[str]:
+    shown = [Path(path) for path in _SYSTEM if os.path.isdir(path) and not os.path.islink(path)]
+    if not runtime.base_prefix.is_relative_to("/usr"):
+        shown += [runtime.base_prefix / "bin", runtime.base_prefix / "lib"]
+    for path in shown:
+        yield from (*_folder(path), "--ro-bind", str(path), str(path))
+    for link in filter(os.path.islink, _SYSTEM):
+        yield from ("--symlink", os.readlink(link), link)
+    for name in ("/etc/ld.so.cache", "/etc/alternatives"):
+        yield from ("--ro-bind-try", name, name)
+    yield from ("--ro-bind", str(runtime.folder), "/runtime")
+
+    # Thrice, with its example solutions, or its data may be installed among the system's programs.
+    installed = map(Path, site.getsitepackages([str(runtime.base_prefix)]))
+    covered: list[Path] = []
+    for path in sorted({path.resolve() for path in (_PACKAGE, *installed, *private)}):
+        visible = any(path.is_relative_to(top) for top in shown)
+        if not visible or not path.exists() or any(map(path.is_relative_to, covered)):
+            continue
+        covered.append(path)
+        if path.is_dir():
+            yield from ("--tmpfs", str(path), "--remount-ro", str(path))
+        else:
+            yield from ("--ro-bind", "/dev/null", str(path))

@@ -1,0 +1,38 @@
+"""Imports what it is told to, then forks once for each job. It never reads a job."""
+
+import contextlib
+import gc
+import os
+import socket
+import sys
+
+from . import isolation, supervisor, warmup
+
+
+def main() -> None:
+    requests = socket.socket(fileno=int(sys.argv[1]))
+    if os.geteuid() == 0:
+        isolation.leave_root()
+    warmup.prepare(sys.argv[2:])
+    # The collector would otherwise touch, and so copy, every inherited page in every run.
+    gc.freeze()
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(requests, 1, 2)
+        if not message:
+            break
+        with contextlib.suppress(OSError):  # The host sees the job's socket close.
+            if os.fork() == 0:
+                requests.close()
+                supervisor.start(*descriptors)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        with contextlib.suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+    # Reaping them all keeps their CPU time on the books of the command that started us.
+    supervisor.end_all()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

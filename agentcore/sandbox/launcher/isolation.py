@@ -1,0 +1,128 @@
+"""The steps that shut a run in. Each raises if it cannot be completed."""
+
+import ctypes
+import fcntl
+import os
+import resource
+import socket
+import struct
+from typing import Any
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_NOBODY = 65534
+_PAGE = resource.getpagesize()
+# CLONE_NEWNS, NEWUTS, NEWIPC, NEWUSER, NEWPID and NEWNET.
+_NAMESPACES = 0x20000 | 0x4000000 | 0x8000000 | 0x10000000 | 0x20000000 | 0x40000000
+_READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC, _REMOUNT, _BIND = 1, 2, 4, 8, 32, 4096
+_SAFE = _NO_SUID | _NO_DEVICES
+_SET_DUMPABLE, _SET_SECCOMP, _DROP_BOUNDING, _NO_NEW_PRIVILEGES = 4, 22, 24, 38
+_SCRATCH = {"work": "/work", "home": "/home/agent", "shm": "/dev/shm", "tmp": "/tmp"}
+
+# Path, kind, content and whether it is executable.
+Files = list[tuple[str, str, bytes, bool]]
+
+
+def _call(name: str, *arguments: Any) -> None:
+    words = [ctypes.c_ulong(value) if isinstance(value, int) else value for value in arguments]
+    if getattr(_libc, name)(*words) < 0:
+        code = ctypes.get_errno()
+        raise OSError(code, f"{name}: {os.strerror(code)}")
+
+
+def _mount(source: str, target: str, kind: str, flags: int, options: str = "") -> None:
+    _call("mount", source.encode(), target.encode(), kind.encode(), flags, options.encode())
+
+
+def _write(path: str, data: bytes, mode: int = 0o644) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, mode), "wb") as file:
+        file.write(data)
+
+
+def set_inspectable(inspectable: bool) -> None:
+    """Whether other processes of this user may look into this one through /proc."""
+    _call("prctl", _SET_DUMPABLE, int(inspectable), 0, 0, 0)
+
+
+def leave_root() -> None:
+    # Bubblewrap covers parts of /proc, and the kernel refuses a nested /proc unless one is whole.
+    _mount("proc", "/proc", "proc", _SAFE | _NO_EXEC)
+    os.setgroups([])
+    os.setresgid(_NOBODY, _NOBODY, _NOBODY)
+    os.setresuid(_NOBODY, _NOBODY, _NOBODY)
+
+
+def enter_namespaces() -> None:
+    """The caller's next child is process 1 of the new namespaces."""
+    user, group = os.geteuid(), os.getegid()
+    set_inspectable(True)
+    _call("unshare", _NAMESPACES)
+    _write("/proc/self/setgroups", b"deny")
+    _write("/proc/self/uid_map", b"1000 %d 1" % user)
+    _write("/proc/self/gid_map", b"1000 %d 1" % group)
+
+
+def mount_folders(work: Files, read_only: dict[str, Files], disk: int, new_files: int) -> None:
+    os.umask(0o022)
+    _mount("proc", "/proc", "proc", _SAFE | _NO_EXEC)
+    _mount("devpts", "/dev/pts", "devpts", _NO_SUID | _NO_EXEC, "newinstance,ptmxmode=666,max=16")
+    for point, files in read_only.items():
+        _mount("tmpfs", point, "tmpfs", _SAFE, "mode=755")
+        _lay_out(point, files)
+        _mount("", point, "", _REMOUNT | _BIND | _READ_ONLY | _SAFE)
+    # One file system holds everything writable, so that one limit covers it all.
+    _mount("tmpfs", "/tmp", "tmpfs", _SAFE, "size=100%,nr_inodes=1m")
+    for name in _SCRATCH:
+        os.mkdir(f"/tmp/{name}")
+    _lay_out("/tmp/work", work)
+    used = os.statvfs("/tmp")
+    size = (used.f_blocks - used.f_bfree) * _PAGE + disk
+    inodes = used.f_files - used.f_ffree + new_files
+    _mount("", "/tmp", "", _REMOUNT | _SAFE, f"size={size},nr_inodes={inodes}")
+    for name, point in _SCRATCH.items():
+        _mount(f"/tmp/{name}", point, "", _BIND)
+
+
+def _lay_out(top: str, files: Files) -> None:
+    """`files` lists each folder before what is in it."""
+    for name, kind, data, executable in files:
+        path = f"{top}/{name}"
+        if kind == "folder":
+            os.mkdir(path)
+        elif kind == "link":
+            os.symlink(data, path)
+        else:
+            _write(path, data, 0o755 if executable else 0o644)
+
+
+def open_port(port: int) -> socket.socket:
+    listener = socket.socket()
+    set_flags, up = 0x8914, 1
+    fcntl.ioctl(listener, set_flags, struct.pack("16sH22x", b"lo", up))
+    listener.bind(("127.0.0.1", port))
+    listener.listen(128)
+    return listener
+
+
+def confine(limits: dict[str, int], seccomp_filter: bytes) -> None:
+    os.setsid()
+    # The worker comes first, for the processor and when the host runs out of memory.
+    os.nice(5)
+    set_inspectable(True)
+    _write("/proc/self/oom_score_adj", b"1000")
+    # Read-only, so that the code under test cannot write into its check's memory.
+    _mount("", "/proc", "", _REMOUNT | _BIND | _READ_ONLY | _SAFE | _NO_EXEC)
+    for name, wanted in limits.items():
+        which = getattr(resource, f"RLIMIT_{name}")
+        ceiling = resource.getrlimit(which)[1]
+        value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(which, (value, value))
+
+    with open("/proc/sys/kernel/cap_last_cap", "rb") as last:
+        for capability in range(int(last.read()) + 1):
+            _call("prctl", _DROP_BOUNDING, capability, 0, 0, 0)
+    version_3 = 0x20080522
+    _call("capset", struct.pack("Ii", version_3, 0), bytes(24))
+    _call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
+    rules = ctypes.create_string_buffer(seccomp_filter)
+    program = struct.pack("HP", len(seccomp_filter) // 8, ctypes.addressof(rules))
+    _call("prctl", _SET_SECCOMP, 2, program, 0, 0)

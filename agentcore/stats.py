@@ -1,0 +1,79 @@
+"""Statistics, as pure functions. What is undefined is None."""
+
+from math import ceil, comb, sqrt
+from statistics import NormalDist
+
+_NORMAL = NormalDist()
+_Z = _NORMAL.inv_cdf(0.975)
+
+
+def wilson_interval(passed: int, total: int) -> tuple[float, float] | None:
+    """Wilson's 95% score interval: (x + z²/2 ± z·√(x(n - x)/n + z²/4)) / (n + z²)."""
+    if not total:
+        return None
+    centre = passed + _Z**2 / 2
+    margin = _Z * sqrt(passed * (total - passed) / total + _Z**2 / 4)
+    low, high = ((centre + side * margin) / (total + _Z**2) for side in (-1, 1))
+    return low if passed else 0.0, high if passed < total else 1.0
+
+
+def pass_at_k(passed: int, runs: int, k: int) -> float | None:
+    """The unbiased chance that at least one of k runs passes: 1 - C(n - c, k) / C(n, k)."""
+    return 1 - comb(runs - passed, k) / comb(runs, k) if k <= runs else None
+
+
+def pass_hat_k(passed: int, runs: int, k: int) -> float | None:
+    """The unbiased chance that all of k runs pass: C(c, k) / C(n, k)."""
+    return comb(passed, k) / comb(runs, k) if k <= runs else None
+
+
+def pass_at_k_of_rate(rate: float, k: int) -> float:
+    """For a known rate a run: 1 - (1 - p)^k."""
+    return 1 - (1 - rate) ** k
+
+
+def pass_hat_k_of_rate(rate: float, k: int) -> float:
+    """For a known rate a run: p^k."""
+    return rate**k
+
+
+def z_test(passed_a: int, total_a: int, passed_b: int, total_b: int) -> float | None:
+    """The two-sided p-value of the pooled two-proportion z-test."""
+    if not (total_a and total_b and 0 < passed_a + passed_b < total_a + total_b):
+        return None
+    pooled = (passed_a + passed_b) / (total_a + total_b)
+    error = sqrt(pooled * (1 - pooled) * (1 / total_a + 1 / total_b))
+    return 2 * _NORMAL.cdf(-abs(passed_a / total_a - passed_b / total_b) / error)
+
+
+def fisher_test(passed_a: int, total_a: int, passed_b: int, total_b: int) -> float | None:
+    """The two-sided p-value of Fisher's exact test."""
+    # SciPy takes longer to import than a whole grading takes to run.
+    from scipy.stats import fisher_exact
+
+    if not (total_a and total_b):
+        return None
+    table = [[passed_a, total_a - passed_a], [passed_b, total_b - passed_b]]
+    return float(fisher_exact(table).pvalue)
+
+
+def sign_test(better: int, worse: int) -> float | None:
+    """The two-sided p-value of the exact sign test: twice the smaller binomial tail at p = ½."""
+    from scipy.special import bdtr
+
+    if not better + worse:
+        return None
+    return min(1.0, 2 * float(bdtr(min(better, worse), better + worse, 0.5)))
+
+
+def tasks_needed(rate_a: float, rate_b: float, power: float = 0.8) -> int | None:
+    """Tasks a side for a two-sided z-test at 5% to tell the rates apart with this power.
+
+    n = ((z·√(2·p̄·q̄) + z_power·√(p₁q₁ + p₂q₂)) / (p₁ - p₂))²
+    """
+    if rate_a == rate_b:
+        return None
+    mean = (rate_a + rate_b) / 2
+    null = _Z * sqrt(2 * mean * (1 - mean))
+    alternative = _NORMAL.inv_cdf(power) * sqrt(rate_a * (1 - rate_a) + rate_b * (1 - rate_b))
+    return ceil(((null + alternative) / (rate_a - rate_b)) ** 2)

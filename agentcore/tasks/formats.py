@@ -1,0 +1,44 @@
+"""The fields of `task.yaml` and `plan.yaml`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveInt, StringConstraints
+
+from agentcore.documents import Document, Paths, RelativePath, Text
+
+Label = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+
+
+class TaskFile(Document, frozen=True):
+    goal: Annotated[Text, Field(pattern=r"\S")]
+    id: Label | None = None
+    kind: Label = "task"
+    allowed_changes: Paths = ()
+    public: bool = False
+    must_pass: bool = False
+    start_state: RelativePath | None = None
+    check: RelativePath | None = None
+    checks: Any = None
+    reference_solution: RelativePath | None = None
+    reference_deletes: Paths = ()
+    reference_reply: Text = ""
+    trials: PositiveInt | None = None
+    severity: Text = ""
+    setup: Text = ""
+
+
+class PlanFile(Document, frozen=True):
+    trials: PositiveInt = 3
+    step_cap: Annotated[int, Field(gt=0, le=1000)] | None = None
+    time_limit: Annotated[float, Field(gt=0, le=86_400)] | None = None
+    ignore: Paths = ()
+    task: Any = None
+    tasks: Any = None
+    # Descriptions for people, which Thrice accepts and does not read.
+    project: Any = None
+    workspace: Any = None
+    task_mix: Any = None
+    run_passes_when: Any = None
+    task_passes_when: Any = None
+    log_per_run: Any = None
+    report: Any = None

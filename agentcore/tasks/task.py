@@ -1,0 +1,106 @@
+"""A loaded task, and the form in which it is hashed and stored."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from pydantic import BaseModel
+
+from agentcore import trees
+from agentcore.limits import RunLimits
+from agentcore.trees import Entry, Tree
+
+NEGATIVE = "negative"
+
+
+class Facts(BaseModel, frozen=True):
+    """What a task says about itself. Visibility belongs to the set, so it is not here."""
+
+    id: str
+    kind: str
+    goal: str
+    check: str  # the script's name in `check_files`
+    allowed_changes: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    reference_deletes: tuple[str, ...] = ()
+    reference_reply: str = ""
+    must_pass: bool = False
+    trials: int | None = None
+    severity: str = ""
+    setup: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    facts: Facts
+    start: Tree
+    check_files: Tree
+    reference: Tree
+
+    @property
+    def id(self) -> str:
+        return self.facts.id
+
+    @property
+    def negative(self) -> bool:
+        return self.facts.kind == NEGATIVE
+
+    @cached_property
+    def solved(self) -> Tree:
+        """The folder as the reference solution leaves it."""
+        deletes = {path.rstrip("/") for path in self.facts.reference_deletes}
+        kept = {
+            path: entry
+            for path, entry in self.start.items()
+            if deletes.isdisjoint([path, *trees.ancestors(path)])
+        }
+        return trees.without_implied_folders(kept | self.reference)
+
+    @property
+    def solved_reply(self) -> str:
+        declined = "I have changed nothing: this should not be done as asked."
+        return self.facts.reference_reply or (declined if self.negative else "Done.")
+
+    @cached_property
+    def digest(self) -> str:
+        return trees.digest(self.to_tree())
+
+    def to_tree(self) -> Tree:
+        # Defaults are left out, so that a field added later changes no task's hash.
+        facts = json.dumps(self.facts.model_dump(exclude_defaults=True), sort_keys=True)
+        return {
+            "facts.json": Entry(facts.encode()),
+            **trees.nested(self.start, "start"),
+            **trees.nested(self.check_files, "check"),
+            **trees.nested(self.reference, "reference"),
+        }
+
+    @classmethod
+    def from_tree(cls, tree: Tree) -> Self:
+        return cls(
+            Facts.model_validate_json(tree["facts.json"].data),
+            *(trees.subtree(tree, part) for part in ("start", "check", "reference")),
+        )
+
+
+class Plan(BaseModel, frozen=True):
+    trials: int = 3
+    step_cap: int | None = None
+    time_limit: float | None = None
+
+    def applied_to(self, limits: RunLimits) -> RunLimits:
+        return limits.model_copy(update=self.model_dump(exclude={"trials"}, exclude_none=True))
+
+
+@dataclass(frozen=True)
+class TaskSet:
+    plan: Plan
+    tasks: tuple[Task, ...]
+    public: frozenset[str]
+
+    @property
+    def digest(self) -> str:
+        listing = [(task.digest, task.id in self.public) for task in self.tasks]
+        return hashlib.sha256(json.dumps([self.plan.model_dump(), listing]).encode()).hexdigest()

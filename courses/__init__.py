@@ -1,0 +1,1 @@
+"""People and policy. It stores facts and never queues work."""

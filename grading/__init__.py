@@ -1,0 +1,1 @@
+"""Work and results: submissions, the queue, scores and the gradebook."""
