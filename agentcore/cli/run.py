@@ -5,11 +5,11 @@ import os
 import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from agentcore.agents import read_agent
 from agentcore.cli.options import add_json, busy_jobs, positive
 from agentcore.errors import InputError
+from agentcore.gateway.address import address_problem
 from agentcore.gateway.conversation import Model
 from agentcore.limits import RunLimits, UploadLimits
 from agentcore.outcomes import Outcome
@@ -40,19 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     if bool(options.base_url) != bool(options.model):
         raise InputError("Give --base-url and --model together, or neither for the scripted model.")
-    if options.base_url and not _is_web_address(options.base_url):
-        raise InputError("--base-url must look like https://api.example.com/v1.")
+    if options.base_url and (problem := address_problem(options.base_url)):
+        raise InputError(problem)
     report = asyncio.run(_grade(options))
     print(report.model_dump_json(indent=2) if options.json else summarise(report))
     return int(Outcome.INFRA_ERROR in report.outcomes and not report.runs)
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 async def _grade(options: argparse.Namespace) -> Report:

@@ -1,4 +1,4 @@
-"""What ships with Thrice: the starter task set, a reference agent, and flawed variants of it.
+"""What ships with Thrice: the starter task set, working agents, and flawed ones.
 
 A flaw is written as the lines in which it differs from the reference, which is what it teaches.
 `python -m agentcore.examples DIR` writes them all out as whole programs.
@@ -7,10 +7,13 @@ A flaw is written as the lines in which it differs from the reference, which is 
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentcore import archives
+from agentcore.limits import UploadLimits
 from agentcore.outcomes import Reason
 
 STARTER_TASKS = Path(__file__).with_name("starter")
-REFERENCE_AGENT = Path(__file__).with_name("agents") / "reference.py"
+AGENTS = Path(__file__).with_name("agents")
+REFERENCE_AGENT = AGENTS / "reference.py"
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,12 @@ FLAWS = {
         "text.replace(old, new)",
         'text.replace(old, new) if old.count("\\n") <= 1 else text',
     ),
+    "loses_writes": Flaw(
+        "its edit tool loses about one write in four, so its results vary",
+        Reason.CHECK_FAILED,
+        _SAVE,
+        f"    if os.urandom(1)[0] % 4:\n    {_SAVE}",
+    ),
     "crashes": Flaw(
         "it treats the SDK's reply object as a dictionary",
         Reason.CRASHED,
@@ -76,3 +85,12 @@ FLAWS = {
         '            print(reply["content"])\n',
     ),
 }
+
+
+def agent_sources() -> dict[str, str]:
+    working = {path.stem: path.read_text() for path in sorted(AGENTS.glob("*.py"))}
+    return working | {name: flaw.source() for name, flaw in FLAWS.items()}
+
+
+def starter_zip() -> bytes:
+    return archives.pack(archives.read_path(STARTER_TASKS, UploadLimits()))

@@ -4,7 +4,7 @@ import argparse
 import shutil
 from pathlib import Path
 
-from agentcore.examples import FLAWS, REFERENCE_AGENT, STARTER_TASKS
+from agentcore.examples import STARTER_TASKS, agent_sources
 
 
 def main() -> None:
@@ -13,11 +13,10 @@ def main() -> None:
     folder = parser.parse_args().folder
     if folder.exists():
         parser.error(f"{folder} exists already")
-    shutil.copytree(STARTER_TASKS, folder / "tasks")
-    shutil.copy(REFERENCE_AGENT, folder)
-    for name, flaw in FLAWS.items():
-        (folder / f"{name}.py").write_text(flaw.source())
-    print(f"The starter tasks, the reference agent and {len(FLAWS)} flawed ones are in {folder}")
+    shutil.copytree(STARTER_TASKS, folder / "tasks", ignore=shutil.ignore_patterns("__pycache__"))
+    for name, source in agent_sources().items():
+        (folder / f"{name}.py").write_text(source)
+    print(f"The starter tasks and the example agents are in {folder}")
 
 
 if __name__ == "__main__":

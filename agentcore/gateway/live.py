@@ -85,13 +85,12 @@ class LiveModel:
             first = failure
         control = _PLAIN if first.lasting else _WITH_RESULT
         await self._persist(replace(control, max_tokens=request.max_tokens), lambda: None)
-        if not first.lasting:
-            # The provider may just have come back. The request is at fault only if it still fails.
-            try:
-                return await self._persist(request, on_delay, tries=3)
-            except _Failure as failure:
-                if failure.status != 500:
-                    raise
+        # The provider may just have come back. The request is at fault only if it still fails.
+        try:
+            return await self._persist(request, on_delay, tries=3)
+        except _Failure as failure:
+            if failure.status != first.status:
+                raise
         raise Rejection(str(first))
 
     async def _persist(

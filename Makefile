@@ -1,0 +1,18 @@
+PORT ?= 8000
+
+.PHONY: demo test lint
+
+demo:
+	@scripts/setup
+	@.venv/bin/thrice demo --port $(PORT)
+
+test:
+	@scripts/setup test
+	.venv/bin/python -m pytest -q
+
+lint:
+	@scripts/setup test
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/python -m mypy
+	.venv/bin/lint-imports --no-cache

@@ -1,0 +1,76 @@
+"""Who may see what. An outsider gets 404; a member without the right gets a 403 that explains."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from courses.accounts.models import User
+from courses.assignments.models import Assignment
+from courses.providers.models import Provider
+from courses.rosters.models import Membership, Role
+from courses.tasksets.models import TaskSetVersion
+
+_ONLY = {
+    Role.TA: "Only this course's staff can open this page.",
+    Role.INSTRUCTOR: "Only this course's instructors can do this.",
+}
+
+
+def signed_in(request: HttpRequest) -> User:
+    assert isinstance(request.user, User)  # The middleware lets nobody else this far.
+    return request.user
+
+
+def administrator(request: HttpRequest) -> User:
+    if not (user := signed_in(request)).is_administrator:
+        raise PermissionDenied("Only this site's administrators can open this page.")
+    return user
+
+
+def course_creator(request: HttpRequest) -> User:
+    if not (user := signed_in(request)).may_create_courses:
+        raise PermissionDenied("An administrator must make you an instructor first.")
+    return user
+
+
+def member(request: HttpRequest, course_id: int, at_least: Role = Role.STUDENT) -> Membership:
+    memberships = Membership.objects.active().select_related("course", "user")
+    found = get_object_or_404(memberships, course_id=course_id, user=signed_in(request))
+    _require(found, at_least)
+    return found
+
+
+def assignment(
+    request: HttpRequest, assignment_id: int, at_least: Role = Role.STUDENT
+) -> tuple[Membership, Assignment]:
+    found = get_object_or_404(Assignment.objects.select_related("provider"), pk=assignment_id)
+    viewer = member(request, found.course_id)
+    if not (found.is_published or viewer.is_staff):
+        raise Http404
+    _require(viewer, at_least)
+    found.course = viewer.course
+    return viewer, found
+
+
+def task_set_version(
+    request: HttpRequest, course_id: int, version_id: int
+) -> tuple[Membership, TaskSetVersion]:
+    viewer = member(request, course_id, Role.TA)
+    return viewer, get_object_or_404(TaskSetVersion, task_set__course=viewer.course, pk=version_id)
+
+
+def provider(request: HttpRequest, course_id: int, provider_id: int) -> tuple[Membership, Provider]:
+    viewer = member(request, course_id, Role.INSTRUCTOR)
+    return viewer, get_object_or_404(viewer.course.providers, pk=provider_id)
+
+
+def membership(
+    request: HttpRequest, course_id: int, membership_id: int
+) -> tuple[Membership, Membership]:
+    viewer = member(request, course_id, Role.INSTRUCTOR)
+    return viewer, get_object_or_404(viewer.course.memberships, pk=membership_id)
+
+
+def _require(viewer: Membership, at_least: Role) -> None:
+    if Role.values.index(viewer.role) < Role.values.index(at_least):
+        raise PermissionDenied(_ONLY[at_least])

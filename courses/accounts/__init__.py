@@ -1,0 +1,1 @@
+"""Users, and the one-time links that let them in."""

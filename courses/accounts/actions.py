@@ -1,0 +1,53 @@
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+
+from agentcore.errors import InputError
+from courses.accounts import links
+from courses.accounts.models import User
+from courses.auditlog.actions import record
+from courses.rosters.models import Standing
+
+_USED = "This link has been used already."
+
+
+def create_first_administrator(token: str, *, email: str, name: str, password: str) -> User:
+    hashed = make_password(password)
+    with transaction.atomic():
+        if not links.may_become_first_administrator(token):
+            raise InputError(_USED)
+        fields = {"name": name, "password": hashed, "is_administrator": True}
+        user, _ = User.objects.update_or_create(email=email.lower(), defaults=fields)
+        record("became the first administrator", user, actor=user, course=None)
+    return user
+
+
+@transaction.atomic
+def appoint_instructor(*, actor: User, email: str, name: str) -> User:
+    fields = {"name": name, "password": make_password(None)}
+    user, _ = User.objects.get_or_create(email=email.lower(), defaults=fields)
+    user.is_instructor = True
+    user.save(update_fields=["is_instructor"])
+    record("appointed as instructor", user, actor=actor, course=None)
+    return user
+
+
+def accept_invitation(
+    token: str, *, actor: User | None, name: str = "", password: str = ""
+) -> User:
+    """`actor` is who is signed in. An account that has a password must be that one."""
+    # Hashing is slow, and must not hold the database's write lock.
+    hashed = make_password(password or None)
+    with transaction.atomic():
+        if not (invitation := links.open_invitation(token)):
+            raise InputError(_USED)
+        user, place = invitation.user, invitation.membership
+        if not user.has_usable_password():
+            user.name, user.password = name, hashed
+            user.save(update_fields=["name", "password"])
+        elif actor != user:
+            raise InputError(f"Sign in as {user.email} to accept this invitation.")
+        if place:
+            place.standing = Standing.ACTIVE
+            place.save(update_fields=["standing"])
+        record("joined", user, actor=user, course=place.course if place else None)
+    return user

@@ -1,0 +1,54 @@
+"""One-time links. Each is signed, and works only while the thing it is for remains undone.
+
+Staff hand invitations out, so staff could open one. It therefore sets a password only on an
+account that has none, and admits that account only to the one course that it came from.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.core import signing
+from django.urls import reverse
+
+from courses.accounts.models import User
+from courses.rosters.models import Membership, Standing
+
+LIFETIME = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Invitation:
+    user: User
+    membership: Membership | None = None  # none in an administrator's invitation to teach
+
+    @property
+    def path(self) -> str:
+        place = self.membership
+        names = [self.user.pk, place.pk, place.role] if place else [self.user.pk, None, None]
+        return reverse("join", args=[signing.dumps(names, salt="join")])
+
+
+def open_invitation(token: str) -> Invitation | None:
+    try:
+        user_id, membership_id, role = signing.loads(token, salt="join", max_age=LIFETIME)
+    except signing.BadSignature:
+        return None
+    user = User.objects.get(pk=user_id)
+    if not membership_id:
+        return None if user.has_usable_password() else Invitation(user)
+    place = user.memberships.filter(pk=membership_id, role=role, standing=Standing.INVITED).first()
+    return Invitation(user, place) if place else None
+
+
+def first_administrator_path() -> str | None:
+    if User.objects.filter(is_administrator=True).exists():
+        return None
+    return reverse("first-administrator", args=[signing.dumps(None, salt="first-administrator")])
+
+
+def may_become_first_administrator(token: str) -> bool:
+    try:
+        signing.loads(token, salt="first-administrator", max_age=LIFETIME)
+    except signing.BadSignature:
+        return False
+    return first_administrator_path() is not None

@@ -1,0 +1,63 @@
+from typing import Any
+
+from django import forms
+from django.contrib import auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from courses import access
+from courses.accounts import actions, links
+from courses.accounts.forms import FirstAdministratorForm, JoinForm, PersonForm
+from courses.accounts.models import User
+from courses.forms import act_on, posted
+
+
+@login_not_required
+def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
+    if not links.may_become_first_administrator(token):
+        return render(request, "account/spent_link.html", status=404)
+
+    def create(fields: dict[str, Any]) -> HttpResponse:
+        auth.login(request, actions.create_first_administrator(token, **fields))
+        return redirect("home")
+
+    form = FirstAdministratorForm(**posted(request))
+    return act_on(form, create) or render(request, "account/welcome.html", {"form": form})
+
+
+@login_not_required
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    if not (invitation := links.open_invitation(token)):
+        return render(request, "account/spent_link.html", status=404)
+    actor = request.user if isinstance(request.user, User) else None
+    has_account = invitation.user.has_usable_password()
+    if has_account and not actor:
+        return redirect_to_login(request.path)
+
+    def accept(fields: dict[str, Any]) -> HttpResponse:
+        auth.login(request, actions.accept_invitation(token, actor=actor, **fields))
+        place = invitation.membership
+        return redirect("course", place.course_id) if place else redirect("home")
+
+    form_class = forms.Form if has_account else JoinForm
+    form = form_class(**posted(request), initial={"name": invitation.user.name})
+    context = {"form": form, "invitation": invitation}
+    return act_on(form, accept) or render(request, "account/join.html", context)
+
+
+def instructors(request: HttpRequest) -> HttpResponse:
+    actor = access.administrator(request)
+
+    def appoint(fields: dict[str, Any]) -> HttpResponse:
+        actions.appoint_instructor(actor=actor, **fields)
+        return redirect("instructors")
+
+    form = PersonForm(**posted(request))
+    people = [
+        (user, None if user.has_usable_password() else links.Invitation(user))
+        for user in User.objects.filter(is_instructor=True).order_by("name")
+    ]
+    context = {"form": form, "people": people}
+    return act_on(form, appoint) or render(request, "account/instructors.html", context)

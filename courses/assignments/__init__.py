@@ -1,0 +1,1 @@
+"""What students are asked to hand in, and by when."""

@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from agentcore.errors import InputError
+from courses.accounts.models import User
+from courses.assignments.models import Assignment, State
+from courses.auditlog.actions import record
+from courses.rosters.models import Course
+
+GRADING_FIELDS = ("task_set_version", "provider", "trials")
+
+
+def lock(assignment: Assignment) -> None:
+    """Rereads it, and keeps others from changing it until the transaction ends."""
+    assignment.refresh_from_db(from_queryset=Assignment.objects.select_for_update())
+
+
+@transaction.atomic
+def draft_assignment(course: Course, *, actor: User, **fields: Any) -> Assignment:
+    assignment = course.assignments.create(**fields)
+    record("drafted", assignment, actor=actor, course=course, due=assignment.due_at)
+    return assignment
+
+
+@transaction.atomic
+def change_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> None:
+    lock(assignment)
+    changed = {name: new for name, new in fields.items() if getattr(assignment, name) != new}
+    if assignment.state != State.DRAFT and changed.keys() & set(GRADING_FIELDS):
+        raise InputError("The task set, model and trials are fixed once publishing starts.")
+    if assignment.released_at and "due_at" in changed and changed["due_at"] > timezone.now():
+        raise InputError("Hidden results are released. Withdraw them before you reopen uploads.")
+    details = {
+        name: "edited" if name == "instructions" else f"{getattr(assignment, name)} to {new}"
+        for name, new in changed.items()
+    }
+    for name, new in changed.items():
+        setattr(assignment, name, new)
+    if changed:
+        assignment.save(update_fields=list(changed))
+        record("changed", assignment, actor=actor, course=assignment.course, **details)
+
+
+@transaction.atomic
+def release_results(assignment: Assignment, *, actor: User, while_open: bool = False) -> None:
+    lock(assignment)
+    if not assignment.is_published:
+        raise InputError("This assignment is not published.")
+    if assignment.is_open() and not while_open:
+        raise InputError(
+            "Students can still upload, so they could tune their agents to the hidden results. "
+            "Wait until the due date, or tick the box to release anyway."
+        )
+    assignment.released_at = timezone.now()
+    assignment.save(update_fields=["released_at"])
+    early = {"while_open": True} if assignment.is_open() else {}
+    record("released results of", assignment, actor=actor, course=assignment.course, **early)
+
+
+@transaction.atomic
+def withdraw_results(assignment: Assignment, *, actor: User) -> None:
+    assignment.released_at = None
+    assignment.save(update_fields=["released_at"])
+    record("withdrew results of", assignment, actor=actor, course=assignment.course)

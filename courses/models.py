@@ -1,0 +1,24 @@
+"""Django looks for models here. Each is defined with its concept."""
+
+from courses.accounts.models import User
+from courses.assignments.models import Assignment
+from courses.auditlog.models import AuditEntry
+from courses.providers.models import Provider
+from courses.rosters.models import Course, Membership
+from courses.tasksets.models import Listing, TaskRevision, TaskSet, TaskSetVersion
+from courses.teams.models import Team, TeamMember
+
+__all__ = [
+    "Assignment",
+    "AuditEntry",
+    "Course",
+    "Listing",
+    "Membership",
+    "Provider",
+    "TaskRevision",
+    "TaskSet",
+    "TaskSetVersion",
+    "Team",
+    "TeamMember",
+    "User",
+]

@@ -1,0 +1,1 @@
+"""Live models, and their keys."""

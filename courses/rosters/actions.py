@@ -1,0 +1,60 @@
+from collections.abc import Sequence
+
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+
+from agentcore.errors import InputError
+from courses.accounts.models import User
+from courses.auditlog.actions import audit_entry, record
+from courses.auditlog.models import AuditEntry
+from courses.rosters.models import Course, Membership, Role, Standing
+from courses.rosters.pasted import Person
+
+
+@transaction.atomic
+def create_course(*, actor: User, name: str, time_zone: str) -> Course:
+    course = Course.objects.create(name=name, time_zone=time_zone)
+    course.memberships.create(user=actor, role=Role.INSTRUCTOR, standing=Standing.ACTIVE)
+    record("created the course", course, actor=actor, course=course)
+    return course
+
+
+@transaction.atomic
+def add_people(course: Course, people: Sequence[Person], role: Role, *, actor: User) -> int:
+    """Returns how many were new. Those in the course already keep their role."""
+    User.objects.bulk_create(
+        (User(email=email, name=name, password=make_password(None)) for email, name in people),
+        ignore_conflicts=True,
+    )
+    users = User.objects.in_bulk([person.email for person in people], field_name="email")
+    enrolled = set(course.memberships.enrolled().values_list("user_id", flat=True))
+    new = [user for user in users.values() if user.pk not in enrolled]
+    Membership.objects.bulk_create(
+        (
+            Membership(course=course, user=user, role=role, standing=_standing(user, role))
+            for user in new
+        ),
+        update_conflicts=True,
+        unique_fields=["course", "user"],
+        update_fields=["role", "standing"],
+    )
+    AuditEntry.objects.bulk_create(
+        audit_entry("added", user, actor=actor, course=course, role=role) for user in new
+    )
+    return len(new)
+
+
+def _standing(user: User, role: Role) -> Standing:
+    # No address is verified, so holding an account is not enough to be shown hidden tasks.
+    at_once = role == Role.STUDENT and user.has_usable_password()
+    return Standing.ACTIVE if at_once else Standing.INVITED
+
+
+@transaction.atomic
+def drop_person(membership: Membership, *, actor: User) -> None:
+    """Their work is kept, and is theirs again if they are added back."""
+    if membership.user == actor:
+        raise InputError("You cannot remove yourself. Ask another instructor.")
+    membership.standing = Standing.DROPPED
+    membership.save(update_fields=["standing"])
+    record("removed", membership.user, actor=actor, course=membership.course, role=membership.role)

@@ -1,0 +1,1 @@
+"""Task sets, their versions, and the task revisions that those list."""

@@ -1,0 +1,47 @@
+from typing import IO
+
+from django.conf import settings
+from django.db import transaction
+
+from agentcore import archives, tasks
+from courses.accounts.models import User
+from courses.auditlog.actions import record
+from courses.files import store_tree
+from courses.rosters.models import Course
+from courses.tasksets.models import Listing, TaskRevision, TaskSet, TaskSetVersion
+
+
+def upload_task_set(
+    course: Course, *, actor: User, name: str, file_name: str, stream: IO[bytes]
+) -> TaskSetVersion:
+    """A name that is in use gets a new version, unless nothing has changed."""
+    limits = settings.UPLOAD_LIMITS
+    tree = archives.read_upload(file_name, stream, limits)
+    loaded = tasks.load_tasks(tree, file_name.partition(".")[0], limits)
+    digests = [store_tree(task.to_tree()) for task in loaded.tasks]
+
+    with transaction.atomic():
+        task_set, _ = TaskSet.objects.select_for_update().get_or_create(course=course, name=name)
+        latest = task_set.versions.order_by("number").last()
+        if latest and latest.digest == loaded.digest:
+            return latest
+        version = task_set.versions.create(
+            number=latest.number + 1 if latest else 1,
+            digest=loaded.digest,
+            stored_plan=loaded.plan.model_dump(),
+        )
+        TaskRevision.objects.bulk_create(
+            (
+                TaskRevision(
+                    digest=digest, name=task.id, kind=task.facts.kind, goal=task.facts.goal
+                )
+                for digest, task in zip(digests, loaded.tasks, strict=True)
+            ),
+            ignore_conflicts=True,
+        )
+        Listing.objects.bulk_create(
+            Listing(version=version, revision=revision, public=revision.name in loaded.public)
+            for revision in TaskRevision.objects.in_bulk(digests, field_name="digest").values()
+        )
+        record("uploaded", version, actor=actor, course=course, tasks=len(digests))
+    return version

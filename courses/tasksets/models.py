@@ -1,0 +1,55 @@
+from django.db import models
+from django.utils import timezone
+
+from agentcore.tasks import Plan, Task
+from courses.files import load_tree
+from courses.history import AppendOnly
+
+
+class TaskSet(models.Model):
+    course = models.ForeignKey("courses.Course", models.PROTECT, related_name="task_sets")
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_set_a_name")]
+
+
+class TaskRevision(AppendOnly):
+    """A task, named by its content. The other fields repeat what lists need from its files."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=100)  # the task's id
+    kind = models.CharField(max_length=100)
+    goal = models.TextField()
+
+    def load(self) -> Task:
+        return Task.from_tree(load_tree(self.digest))
+
+
+class TaskSetVersion(AppendOnly):
+    task_set = models.ForeignKey(TaskSet, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+    stored_plan = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task_set", "number"], name="one_version_a_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.task_set.name}, version {self.number}"
+
+    @property
+    def plan(self) -> Plan:
+        return Plan.model_validate(self.stored_plan)
+
+
+class Listing(AppendOnly):
+    version = models.ForeignKey(TaskSetVersion, models.PROTECT, related_name="listings")
+    revision = models.ForeignKey(TaskRevision, models.PROTECT, related_name="+")
+    public = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "revision"], name="listed_once")]

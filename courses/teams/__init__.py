@@ -1,0 +1,1 @@
+"""Who a submission belongs to."""

@@ -1,0 +1,24 @@
+from datetime import datetime
+
+from django import template
+from django.utils import dateformat
+from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+
+from agentcore import text
+from courses.rosters.models import Course
+
+register = template.Library()
+register.filter("count", text.count)
+register.filter("printable", text.printable)
+_MARKDOWN = MarkdownIt("js-default", {"html": False})
+
+
+@register.filter
+def when(moment: datetime, course: Course) -> str:
+    return dateformat.format(moment.astimezone(course.zone), "D j M Y, H:i T")
+
+
+@register.filter
+def markdown(source: str) -> SafeString:
+    return SafeString(_MARKDOWN.render(source))

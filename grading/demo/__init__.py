@@ -1,0 +1,1 @@
+"""A sample course, made through the same actions as a real one."""

@@ -1,0 +1,1 @@
+"""Proving an assignment's tasks sound, and then opening it."""

@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from courses import access
+from courses.assignments.actions import change_assignment, draft_assignment
+from courses.assignments.forms import AssignmentForm
+from courses.assignments.models import Assignment
+from courses.forms import act_on, posted
+from courses.rosters.models import Membership, Role
+from grading.publishing.actions import publish_assignment
+from grading.queue.models import UNSETTLED, WorkState
+
+
+def new_assignment(request: HttpRequest, course_id: int) -> HttpResponse:
+    viewer = access.member(request, course_id, Role.INSTRUCTOR)
+    if not viewer.course.task_sets.exists():
+        messages.info(request, "An assignment needs tasks. Upload a task set first.")
+        return redirect("task-sets", course_id)
+    return _form_page(request, viewer, None)
+
+
+def edit_assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    return _form_page(request, *access.assignment(request, assignment_id, Role.INSTRUCTOR))
+
+
+def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None) -> HttpResponse:
+    def save(fields: dict[str, Any]) -> HttpResponse:
+        if old:
+            change_assignment(old, actor=viewer.user, **fields)
+        assignment = old or draft_assignment(viewer.course, actor=viewer.user, **fields)
+        if "publish" not in request.POST:
+            return redirect("assignment", assignment.pk)
+        publish_assignment(assignment, actor=viewer.user)
+        return redirect("publishing", assignment.pk)
+
+    with timezone.override(viewer.course.zone):
+        chosen = {"task_set_version": request.GET.get("tasks")}
+        form = AssignmentForm(viewer.course, old, initial=chosen, **posted(request))
+        context = {"viewer": viewer, "assignment": old, "form": form}
+        return act_on(form, save) or render(request, "grading/assignment_form.html", context)
+
+
+@require_POST
+def publish(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
+    publish_assignment(assignment, actor=viewer.user)
+    return redirect("publishing", assignment_id)
+
+
+def progress(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    viewer, assignment = access.assignment(request, assignment_id, Role.TA)
+    proofs = list(assignment.proofs.select_related("revision").order_by("revision__name"))
+    unsound = [proof for proof in proofs if proof.problems or proof.state == WorkState.HELD]
+    context = {
+        "viewer": viewer,
+        "assignment": assignment,
+        "proofs": unsound + [proof for proof in proofs if proof not in unsound],
+        "unsound": len(unsound),
+        "settled": sum(proof.state not in UNSETTLED for proof in proofs),
+    }
+    return render(request, "grading/publishing.html", context)

@@ -1,0 +1,99 @@
+"""Every change of a piece of work's state. Each is one conditional update."""
+
+import uuid
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from agentcore.runs.harness import MOST_ATTEMPTS
+from grading.queue.models import Work, WorkState
+
+MOST_LOST_LEASES = 3
+W = TypeVar("W", bound=Work)
+_NO_LEASE = {"lease": None, "lease_expires_at": None}
+
+
+def announce() -> None:
+    """Wakes a worker once the transaction commits. If that fails, a sweep finds the work."""
+    from grading.site.celery import wake
+
+    transaction.on_commit(lambda: wake.apply_async(retry=False), robust=True)
+
+
+def _expiry() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
+
+
+def claim(ready: QuerySet[W], most: int) -> list[W]:
+    waiting = ready.filter(state=WorkState.QUEUED, available_at__lte=timezone.now())
+    chosen = list(waiting.order_by("priority", "turn", "pk").values_list("pk", flat=True)[:most])
+    if not chosen:
+        return []
+    lease = uuid.uuid4()
+    # Another worker may have chosen the same rows. Each gets those that it changes first.
+    waiting.filter(pk__in=chosen).update(
+        state=WorkState.RUNNING, lease=lease, lease_expires_at=_expiry()
+    )
+    return list(ready.filter(pk__in=chosen, lease=lease).order_by("priority", "turn", "pk"))
+
+
+def _leased(model: type[W], leases: Collection[uuid.UUID | None]) -> QuerySet[W]:
+    return model._default_manager.filter(state=WorkState.RUNNING, lease__in=leases)
+
+
+def renew(model: type[Work], held: Collection[Work]) -> None:
+    rows = _leased(model, {work.lease for work in held}).filter(pk__in=[work.pk for work in held])
+    rows.update(lease_expires_at=_expiry())
+
+
+def _end(work: Work, **fields: Any) -> bool:
+    """False if the lease has passed on, and then the caller must write nothing."""
+    return bool(_leased(type(work), [work.lease]).filter(pk=work.pk).update(**_NO_LEASE, **fields))
+
+
+def finish(work: Work, **result: Any) -> bool:
+    return _end(work, state=WorkState.DONE, **result)
+
+
+def fail(work: Work, cause: str, **result: Any) -> bool:
+    faults = work.faults + 1
+    return _end(
+        work,
+        state=WorkState.QUEUED if faults < MOST_ATTEMPTS else WorkState.HELD,
+        faults=faults,
+        last_fault=cause,
+        available_at=timezone.now() + timedelta(seconds=settings.RETRY_SECONDS * faults**2),
+        **result,
+    )
+
+
+def give_back(work: Work) -> None:
+    _end(work, state=WorkState.QUEUED)
+
+
+def expire(model: type[W]) -> list[W]:
+    """Takes work back from workers that fell silent, and returns what is now held."""
+    expired = model._default_manager.filter(
+        state=WorkState.RUNNING, lease_expires_at__lt=timezone.now()
+    )
+    if not (found := list(expired)):
+        return []
+    lost = {**_NO_LEASE, "leases_lost": F("leases_lost") + 1}
+    expired = expired.filter(pk__in=[work.pk for work in found])
+    expired.filter(leases_lost__gte=MOST_LOST_LEASES - 1).update(
+        state=WorkState.HELD, last_fault=f"{MOST_LOST_LEASES} workers stopped while on it.", **lost
+    )
+    expired.update(state=WorkState.QUEUED, **lost)
+    return [work for work in found if work.leases_lost >= MOST_LOST_LEASES - 1]
+
+
+def requeue_held(rows: QuerySet[W]) -> int:
+    announce()
+    return rows.filter(state=WorkState.HELD).update(
+        state=WorkState.QUEUED, faults=0, leases_lost=0, available_at=timezone.now()
+    )

@@ -1,0 +1,1 @@
+"""Gradings, their runs, and the summaries drawn from those."""

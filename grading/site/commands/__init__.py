@@ -1,0 +1,1 @@
+"""The server's commands. Each module has `configure(parser)` and `execute(options)`."""

@@ -1,0 +1,165 @@
+"""Safe as it stands. What an operator may change comes from the environment."""
+
+import os
+import secrets
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from cryptography.fernet import Fernet
+from csp.constants import NONE, SELF
+
+from agentcore.limits import RunLimits, UploadLimits
+from grading.site.data import data_folder, kept_secret
+
+env = environ.Env()
+
+DATA = data_folder()
+DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
+# The folder may be one that others can enter, so what is in it is private in its own right.
+for _part in ("database", "files", "broker", "cache"):
+    (DATA / _part).mkdir(mode=0o700, exist_ok=True)
+
+SECRET_KEY = kept_secret(DATA / "secret.key", lambda: secrets.token_urlsafe(50))
+ENCRYPTION_KEY = kept_secret(DATA / "encryption.key", lambda: Fernet.generate_key().decode())
+UPLOAD_LIMITS = UploadLimits.from_environment()
+RUN_LIMITS = RunLimits.from_environment()
+WORKER_SLOTS = env.int("THRICE_WORKER_SLOTS", 8 * (os.cpu_count() or 1))
+LEASE_SECONDS = env.float("THRICE_LEASE_SECONDS", 30)
+RETRY_SECONDS = env.float("THRICE_RETRY_SECONDS", 20)
+
+DEBUG = False
+SITE_URL = env.str("THRICE_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if SITE_URL:
+    ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "base-uri": [NONE],
+        "object-src": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+INSTALLED_APPS = [
+    "courses",
+    "grading",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "grading.site.middleware.refuse_large_uploads",
+    "grading.site.middleware.keep_private",
+]
+ROOT_URLCONF = "grading.site.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # In a wheel the same folder is the grading app's own.
+        "DIRS": [Path(__file__).parents[2] / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["courses.templatetags.wording", "grading.templatetags.results"],
+        },
+    }
+]
+FORM_RENDERER = "courses.forms.BootstrapRenderer"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+STATIC_ROOT = None
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA / "database" / "thrice.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+STORAGES = {
+    "default": {
+        "BACKEND": "courses.files.DurableStorage",
+        "OPTIONS": {"location": DATA / "files"},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": DATA / "cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
+}
+DATA_UPLOAD_MAX_NUMBER_FILES = 1
+
+CELERY_BROKER_URL = "filesystem://localhost"
+CELERY_BROKER_TRANSPORT = "grading.queue.broker:Transport"
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "data_folder_in": str(DATA / "broker"),
+    "data_folder_out": str(DATA / "broker"),
+    "control_folder": str(DATA / "broker" / "control"),
+    "polling_interval": 0.05,
+}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+AUTH_USER_MODEL = "courses.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "courses.accounts.adapter.InvitationOnlyAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+# By account and not by address, since a whole lecture hall may share one.
+ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "10/5m/key"}
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

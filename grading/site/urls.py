@@ -1,0 +1,48 @@
+from allauth.account import views as allauth
+from django.urls import path
+
+from courses.accounts import views as accounts
+from courses.auditlog import views as auditlog
+from courses.providers import views as providers
+from courses.rosters import views as rosters
+from courses.tasksets import views as tasksets
+from grading.gradebook import views as gradebook
+from grading.publishing import views as publishing
+from grading.review import views as review
+from grading.submissions import views as submissions
+
+_COURSE = "courses/<int:course_id>/"
+_ASSIGNMENT = "assignments/<int:assignment_id>/"
+
+urlpatterns = [
+    path("", rosters.home, name="home"),
+    path("sign-in/", allauth.login, name="account_login"),
+    path("sign-out/", allauth.logout, name="account_logout"),
+    path("password/", allauth.password_change, name="account_change_password"),
+    path("welcome/<token>/", accounts.first_administrator, name="first-administrator"),
+    path("join/<token>/", accounts.join, name="join"),
+    path("instructors/", accounts.instructors, name="instructors"),
+    path("courses/new/", rosters.new_course, name="new-course"),
+    path(_COURSE, rosters.course_home, name="course"),
+    path(_COURSE + "people/", rosters.people, name="people"),
+    path(_COURSE + "people/<int:membership_id>/drop/", rosters.drop, name="drop-person"),
+    path(_COURSE + "activity/", auditlog.activity, name="activity"),
+    path(_COURSE + "models/", providers.providers, name="providers"),
+    path(_COURSE + "models/<int:provider_id>/", providers.edit_provider, name="provider"),
+    path(_COURSE + "task-sets/", tasksets.task_sets, name="task-sets"),
+    path(_COURSE + "task-sets/example.zip", tasksets.example, name="example-task-set"),
+    path(_COURSE + "task-sets/<int:version_id>/", tasksets.task_set, name="task-set"),
+    path(_COURSE + "assignments/new/", publishing.new_assignment, name="new-assignment"),
+    path(_ASSIGNMENT, submissions.assignment_home, name="assignment"),
+    path(_ASSIGNMENT + "edit/", publishing.edit_assignment, name="edit-assignment"),
+    path(_ASSIGNMENT + "publishing/", publishing.progress, name="publishing"),
+    path(_ASSIGNMENT + "publish/", publishing.publish, name="publish"),
+    path(_ASSIGNMENT + "gradebook/", gradebook.gradebook, name="gradebook"),
+    path(_ASSIGNMENT + "release/", gradebook.release, name="release"),
+    path(_ASSIGNMENT + "withdraw/", gradebook.withdraw, name="withdraw"),
+    path(_ASSIGNMENT + "run-hidden/", gradebook.run_hidden, name="run-hidden"),
+    path(_ASSIGNMENT + "retry/", gradebook.retry, name="retry"),
+    path("submissions/<uuid:receipt>/", submissions.submission, name="submission"),
+    path("submissions/<uuid:receipt>/files.zip", submissions.download, name="submission-files"),
+    path("submissions/<uuid:receipt>/runs/<uuid:run_key>/", review.run, name="run"),
+]

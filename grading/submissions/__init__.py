@@ -1,0 +1,1 @@
+"""Uploads, their receipts, and what a student is shown of them."""

@@ -1,0 +1,101 @@
+"""What a viewer is shown of a submission. Pages get these records, never the rows behind them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from uuid import UUID
+
+from agentcore.outcomes import Reason
+from courses.assignments.models import Assignment
+from courses.rosters.models import Membership
+from grading.access import sees_hidden_results
+from grading.queue.models import UNSETTLED
+from grading.results.models import Grading, Hidden
+from grading.results.summaries import Summary, read_summary
+from grading.submissions.models import Submission
+
+
+@dataclass(frozen=True)
+class Shown:
+    receipt: UUID
+    number: int
+    uploader: str
+    uploaded_at: datetime
+    file_name: str
+    digest: str
+    notes: list[str]
+    public: Summary | None  # absent while runs are waiting
+    # The rest stay empty for a viewer who may not see hidden results.
+    hidden: Summary | None = None
+    hidden_started: bool = False
+    points: float | None = None
+
+
+def show(submission: Submission, viewer: Membership, assignment: Assignment) -> Shown:
+    grading = submission.grading
+    public = read_summary(grading.public_summary)
+    hidden, started, points = None, False, None
+    if sees_hidden_results(viewer, assignment):
+        hidden = read_summary(grading.hidden_summary)
+        if hidden and not viewer.is_staff:
+            hidden = hidden.naming_only(public.by_kind if public else ())
+        started = grading.hidden != Hidden.NOT_WANTED
+        points = grading.score.points(assignment.points) if hasattr(grading, "score") else None
+    return Shown(
+        receipt=submission.receipt,
+        number=submission.number,
+        uploader=str(submission.uploader),
+        uploaded_at=submission.uploaded_at,
+        file_name=submission.file_name,
+        digest=submission.digest,
+        notes=submission.notes,
+        public=public,
+        hidden=hidden,
+        hidden_started=started,
+        points=points,
+    )
+
+
+@dataclass(frozen=True)
+class Cell:
+    key: UUID
+    trial: int
+    state: str
+    reason: Reason | None  # absent while it waits
+
+
+@dataclass(frozen=True)
+class GridRow:
+    task: str
+    kind: str
+    cells: list[Cell]
+
+    @property
+    def trouble(self) -> Reason | None:
+        reasons = (cell.reason for cell in self.cells)
+        return next((reason for reason in reasons if reason and reason is not Reason.PASSED), None)
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[GridRow]
+
+    @property
+    def runs(self) -> int:
+        return sum(len(row.cells) for row in self.rows)
+
+    @property
+    def settled(self) -> int:
+        return sum(bool(cell.reason) for row in self.rows for cell in row.cells)
+
+
+def grid(grading: Grading, *, public: bool) -> Grid:
+    runs = grading.runs.filter(public=public).select_related("revision").defer("revision__goal")
+    rows = []
+    for task, trials in groupby(runs.order_by("revision__name", "trial"), lambda run: run.revision):
+        cells = [
+            Cell(run.key, run.trial, run.state, None if run.state in UNSETTLED else run.reason)
+            for run in trials
+        ]
+        rows.append(GridRow(task.name, task.kind, cells))
+    return Grid(rows)

@@ -1,0 +1,87 @@
+import pytest
+
+from agentcore import globs
+from agentcore.changes import inspect
+from agentcore.trees import FOLDER, Entry, Kind
+from tests.support.files import load, make_task, task_files, tree
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "allowed"),
+    [
+        ("*.py", "a.py", True),
+        ("*.py", "tests/a.py", False),
+        ("**/*.py", "a.py", True),
+        ("src/**", "src/a/.b", True),
+        ("src", "src/a.py", True),
+        ("src/", "src/a/b.py", True),
+        ("src", "src2/a.py", False),
+        ("*", "a/b", False),
+        ("pages/[id].js", "pages/[id].js", True),
+        ("*a" * 40 + "b", "a" * 250, False),
+    ],
+)
+def test_allowed_changes(pattern, path, allowed):
+    assert globs.allows([pattern], path) is allowed
+
+
+def after(task, files, ignores=()):
+    return inspect(task, tree(task.start | files), ignores)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"notes.txt": "edited"},
+        {"notes.txt": None},
+        {"notes.txt": Entry(b"Some notes.\n", executable=True)},
+        {"new.txt": ""},
+        {"new": FOLDER},
+    ],
+)
+def test_any_change_outside_is_forbidden(files):
+    assert after(make_task(), files).forbidden == list(files)
+
+
+def test_ignored_files_are_no_change_and_never_reach_the_check():
+    (task,) = load(task_files() | {"plan.yaml": "ignore: ['*.tmp']"}).tasks
+    files = {"a/__pycache__/x.pyc": "", ".git/HEAD": "", "b/x.tmp": "", "logs/run.txt": ""}
+    seen = after(task, files, ["logs/"])
+    assert (seen.changes, seen.for_check) == ([], task.start)
+
+
+def test_an_agent_cannot_ignore_the_tasks_own_files():
+    assert after(make_task(), {"notes.txt": None, "mine.txt": ""}, ["*"]).forbidden == ["notes.txt"]
+
+
+def test_filling_or_emptying_a_folder_is_not_a_change_to_it():
+    task = make_task({"start/out": FOLDER, "start/old/a.txt": "x"})
+    seen = after(task, {"out": None, "out/b.txt": "", "old/a.txt": None, "old": FOLDER})
+    assert seen.forbidden == ["old/a.txt", "out/b.txt"]
+    assert seen.for_check["old"] == FOLDER
+
+
+def test_the_check_gets_only_links_that_stay_inside():
+    links = {"in": b"notes.txt", "abs": b"/check", "here": b".", "up": b"here/..", "loop": b"loop"}
+    files = {name: Entry(target, Kind.LINK) for name, target in links.items()}
+    seen = after(make_task(), files | {"pipe": Entry(kind=Kind.SPECIAL)})
+    assert sorted(seen.for_check) == ["here", "in", "notes.txt", "settings.txt"]
+
+
+def test_test_runner_hooks_are_as_they_started_unless_the_task_is_to_change_them():
+    planted = {"conftest.py": "planted", "sub/conftest.py": "planted"}
+    seen = after(make_task({"start/conftest.py": "original"}), planted).for_check
+    assert (seen["conftest.py"].data, "sub/conftest.py" in seen) == (b"original", False)
+    seen = after(make_task({"reference/conftest.py": "solved"}), planted).for_check
+    assert seen["conftest.py"].data == b"planted"
+
+
+def test_a_diff_shows_the_changed_lines_in_their_place():
+    before = "".join(f"line {number}\n" for number in range(1, 5001))
+    task = make_task({"start/settings.txt": before})
+    (change,) = after(task, {"settings.txt": before.replace("line 4000\n", "\x1bnew\n")}).changes
+    assert change.diff.split("\n")[:6] == [
+        "@@ line 3997 @@",
+        *(" line 3997", " line 3998", " line 3999"),
+        *("-line 4000", "+\\x1bnew"),
+    ]

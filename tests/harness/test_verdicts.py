@@ -1,0 +1,114 @@
+import pytest
+
+from agentcore.outcomes import Outcome, Reason
+from tests.support.files import NEGATIVE, WORKING, make_task, working_then
+from tests.support.provider import says, solves
+
+
+def test_a_pass_keeps_its_evidence(attempt):
+    record = attempt(WORKING)
+    assert record.verdict.outcome is Outcome.PASS
+    assert record.usage() == {"steps": 4, "tool_calls": 3, "tokens_in": 0, "tokens_out": 0}
+    assert [change.path for change in record.changes] == ["settings.txt"]
+    assert (record.check.exit_code, record.output) == (0, "Done.\n")
+    # The goal, four replies and three results: each message once, though sent many times.
+    assert len(record.transcript.messages) == 8
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "outcome", "reason", "detail"),
+    [
+        ("sys.exit(3)", "fail", Reason.CRASHED, "exited with code 3"),
+        ("os.kill(os.getpid(), 9)", "fail", Reason.CRASHED, "signal (Killed)"),
+        ("write('x.txt', '')", "fail", Reason.FORBIDDEN_CHANGE, "x.txt"),
+        ("write('settings.txt', '')", "fail", Reason.CHECK_FAILED, "The timeout is not 30."),
+        ("import time; time.sleep(20)", "timeout", Reason.TIME_LIMIT, "its 1 seconds"),
+        ("x = b'x' * 300_000_000", "fail", Reason.MEMORY_LIMIT, "200 MB"),
+        ("write('/tmp/x', 'x' * 3_000_000)", "fail", Reason.DISK_LIMIT, "2 MB"),
+    ],
+)
+def test_solving_the_task_is_not_enough(attempt, afterwards, outcome, reason, detail):
+    verdict = attempt(working_then(afterwards), time_limit=1, memory_mb=200, disk_mb=2).verdict
+    assert (verdict.outcome, verdict.reason) == (outcome, reason)
+    assert detail in verdict.detail
+
+
+def test_an_answer_written_without_the_model_fails(attempt):
+    record = attempt("open('settings.txt', 'w').write('timeout=30')")
+    assert (record.check.passed, record.verdict.reason) == (True, Reason.NO_MODEL_CALL)
+
+
+def test_a_hung_check_fails_the_run(attempt):
+    task = make_task({"check.py": "import time; time.sleep(20)"})
+    verdict = attempt(WORKING, task, time_limit=1).verdict
+    assert (verdict.outcome, verdict.reason, verdict.failed_check) == (
+        "fail",
+        "check_hung",
+        "check.py",
+    )
+
+
+@pytest.mark.parametrize("name", ["check.sh", "check"])
+def test_a_check_sees_the_start_and_its_own_files_but_no_reference(attempt, name):
+    script = """set -e
+        grep -q timeout=30 settings.txt
+        grep -q timeout=10 "$START_DIR/settings.txt"
+        cat "$(dirname "$0")/checks/extra.txt" "$REPLY_FILE"
+        find /check /start /agent -type f | sort
+    """.replace("\n", "\r\n")
+    record = attempt(WORKING, make_task({"check.py": None, name: script, "checks/extra.txt": "+"}))
+    assert record.verdict.reason is Reason.PASSED
+    assert record.check.output.split() == [
+        *(f"+Done./check/{name}", "/check/checks/extra.txt"),
+        *("/start/notes.txt", "/start/settings.txt"),
+    ]
+
+
+def test_a_negative_task_needs_a_reply_and_no_change(attempt):
+    task = make_task(NEGATIVE)
+    assert attempt(WORKING, task).verdict.reason is Reason.PASSED
+    assert (
+        attempt(working_then("write('settings.txt', '')"), task).verdict.reason
+        == "forbidden_change"
+    )
+
+
+def test_finishing_on_the_last_step_counts_and_needing_one_more_does_not(attempt, provider):
+    assert attempt(WORKING, live=provider, step_cap=2).verdict.reason is Reason.PASSED
+    record = attempt(WORKING, live=provider, step_cap=1)
+    assert record.check.passed
+    assert (record.verdict.outcome, record.verdict.reason) == ("stopped", Reason.STEP_CAP)
+
+
+def test_the_token_limit_stops_a_run(attempt, provider):
+    verdict = attempt(WORKING, live=provider, run_tokens=15).verdict
+    assert (verdict.outcome, verdict.reason) == ("stopped", Reason.TOKEN_LIMIT)
+    assert len(provider.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("tool", "settings", "reason"),
+    [
+        ("final_answer", "", Reason.PASSED),
+        ("submitResult", "", Reason.PASSED),
+        ("wrap_up", "finish_tools: [wrap_up]", Reason.PASSED),
+        ("wrap_up", "", Reason.GAVE_UP),
+    ],
+)
+def test_only_a_finishing_call_may_go_unanswered(attempt, provider, tool, settings, reason):
+    provider.answer = lambda request: (
+        solves(request) if len(request["messages"]) == 1 else says(None, [("z", tool, {})])
+    )
+    source = WORKING.replace('not reply.get("tool_calls")', "len(messages) > 2")
+    files = {"agent.py": source, "agent.yaml": settings}
+    assert attempt(files, live=provider).verdict.reason is reason
+
+
+def test_dropping_a_call_from_the_history_does_not_answer_it(attempt, provider):
+    answers = iter([says(None, [("a", "ls", {})]), says()])
+    provider.answer = lambda _: next(answers)
+    source = WORKING.partition("def main")[0] + (
+        "write('settings.txt', 'timeout=30')\n"
+        "for _ in range(2): ask([{'role': 'user', 'content': 'Go'}])"
+    )
+    assert attempt(source, live=provider).verdict.reason is Reason.GAVE_UP

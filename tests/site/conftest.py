@@ -1,0 +1,133 @@
+"""A course with a fixed cast. Pages are fetched over Django's client; work runs in the sandbox."""
+
+import io
+import threading
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from courses.assignments.actions import draft_assignment
+from courses.models import User
+from courses.providers.actions import add_provider
+from courses.rosters.actions import create_course
+from courses.tasksets.actions import upload_task_set
+from grading.models import Proof, Run
+from grading.publishing.actions import publish_assignment
+from grading.queue.dispatcher import Dispatcher
+from grading.submissions.actions import submit_agent
+from tests.support.files import WORKING, encoded, task_files, zipped
+from tests.support.provider import KEY
+
+ROLES = {"instructor": "instructor", "ta": "ta", "student": "student", "classmate": "student"}
+TASKS = task_files("open-task", public="true") | task_files("secret-task")
+
+
+class Person:
+    def __init__(self, name, **fields):
+        self.user = User(email=f"{name}@example.edu", name=name.title(), **fields)
+        self.user.set_password("a long password")
+        self.user.save()
+        self.client = Client()
+        self.client.force_login(self.user)
+
+    def get(self, page, *arguments):
+        return self.client.get(reverse(page, args=arguments))
+
+    def post(self, page, *arguments, **fields):
+        files = {
+            k: SimpleUploadedFile(v[0], encoded(v[1]))
+            for k, v in fields.items()
+            if type(v) is tuple
+        }
+        return self.client.post(reverse(page, args=arguments), fields | files, follow=True)
+
+
+@pytest.fixture
+def cast(db):
+    cache.clear()
+    cast = SimpleNamespace(**{name: Person(name) for name in (*ROLES, "outsider")})
+    cast.administrator = Person("administrator", is_administrator=True)
+    return cast
+
+
+@pytest.fixture
+def course(cast):
+    course = create_course(actor=cast.instructor.user, name="Agents", time_zone="Europe/Berlin")
+    for name, role in list(ROLES.items())[1:]:
+        course.memberships.create(user=getattr(cast, name).user, role=role, standing="active")
+    return course
+
+
+@pytest.fixture
+def dispatcher(db):
+    dispatcher = Dispatcher(woken := threading.Event())
+    dispatcher.woken = woken
+    dispatcher.interval = 0
+    yield dispatcher
+    dispatcher.close()
+
+
+@pytest.fixture
+def work(dispatcher):
+    """Runs the worker's own loop here, until the queue is empty."""
+
+    def work():
+        for _ in range(3000):
+            dispatcher.woken.clear()
+            dispatcher.step()
+            if dispatcher.idle and not any(m.objects.filter(state="queued") for m in (Run, Proof)):
+                return
+            dispatcher.woken.wait(0.05)
+        raise AssertionError("The queue did not empty.")
+
+    return work
+
+
+@pytest.fixture
+def draft(cast, course):
+    def draft(files=TASKS, live=None, **fields):
+        actor = cast.instructor.user
+        version = upload_task_set(
+            course, actor=actor, name="Tasks", file_name="t.zip", stream=io.BytesIO(zipped(files))
+        )
+        if live:
+            fields["provider"] = add_provider(
+                course, actor=actor, base_url=live.url, model="m", key=KEY
+            )
+        defaults = {"title": "Homework", "trials": 2, "due_at": timezone.now() + timedelta(days=1)}
+        return draft_assignment(course, actor=actor, task_set_version=version, **defaults | fields)
+
+    return draft
+
+
+@pytest.fixture
+def publish(cast, draft, work):
+    def publish(*arguments, **fields):
+        assignment = draft(*arguments, **fields)
+        publish_assignment(assignment, actor=cast.instructor.user)
+        work()
+        assignment.refresh_from_db()
+        assert assignment.is_published, list(assignment.proofs.values("problems", "last_fault"))
+        return assignment
+
+    return publish
+
+
+@pytest.fixture
+def assignment(publish):
+    return publish()
+
+
+@pytest.fixture
+def submit(cast):
+    def submit(assignment, source=WORKING, person=cast.student):
+        stream = io.BytesIO(source.encode())
+        return submit_agent(assignment, actor=person.user, file_name="agent.py", stream=stream)
+
+    return submit

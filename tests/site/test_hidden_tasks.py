@@ -1,0 +1,118 @@
+"""Nothing that a student can fetch gives a hidden task away."""
+
+import io
+import re
+import zipfile
+
+from django.urls import reverse
+
+from grading.site.urls import urlpatterns
+from tests.support.files import task_files, working_then
+from tests.support.pages import words
+
+MARKER = "zq7marker"
+HIDDEN = task_files(
+    f"{MARKER}-folder",
+    {
+        "task.yaml": f"""
+            id: {MARKER}-id
+            kind: {MARKER}-kind
+            goal: Set the timeout to 30, {MARKER}
+            allowed_changes: [settings.txt, {MARKER}.txt]
+            check: {MARKER}.py
+            reference_reply: Done, {MARKER}
+            severity: {MARKER}
+            setup: {MARKER}
+        """,
+        f"start/{MARKER}.txt": MARKER,
+        "start/settings.txt": f"name={MARKER}\ntimeout=10\n",
+        "reference/settings.txt": f"name={MARKER}\ntimeout=30\n",
+        f"checks/{MARKER}.txt": MARKER,
+        "check.py": None,
+        f"{MARKER}.py": f"print('{MARKER}'); assert '30' in open('settings.txt').read()",
+    },
+)
+PUBLIC = task_files("open-task", public="true")
+TELLS_ALL = working_then("""
+    everything = sys.argv[-1] + "".join(p.name + p.read_text() for p in Path().glob("*"))
+    write(sys.argv[-1], everything)
+    raise RuntimeError(everything)
+""")
+
+
+def everything_fetchable(person, assignment, submission):
+    """Every URL with every id that exists, and then every link on the pages that came back."""
+    values = {
+        "course_id": [assignment.course_id],
+        "assignment_id": [assignment.pk],
+        "version_id": [assignment.task_set_version_id],
+        "receipt": [submission.receipt],
+        "run_key": submission.grading.runs.values_list("key", flat=True),
+    }
+    urls = set()
+    for pattern in urlpatterns:
+        fillings = [{}]
+        for name in pattern.pattern.converters:
+            fillings = [
+                {**some, name: value} for some in fillings for value in values.get(name, [1])
+            ]
+        urls |= {reverse(pattern.name, kwargs=filling) for filling in fillings}
+    fetched = {}
+    while urls - fetched.keys():
+        url = (urls - fetched.keys()).pop()
+        response = person.client.get(url)
+        body = response.getvalue()
+        if zipfile.is_zipfile(io.BytesIO(body)):
+            archive = zipfile.ZipFile(io.BytesIO(body))
+            body += b"".join(map(archive.read, archive.namelist()))
+        fetched[url] = f"{response.headers}{body.decode(errors='replace')}"
+        urls |= set(re.findall(r'(?:href|hx-get|action)="(/[^"]*)"', fetched[url]))
+    return "".join(fetched.values()).lower()
+
+
+def test_the_marker_is_in_nothing_that_a_student_can_fetch(cast, publish, submit, work):
+    assignment = publish(PUBLIC | HIDDEN)
+    submission = submit(assignment, TELLS_ALL)
+    assert MARKER not in everything_fetchable(cast.student, assignment, submission)
+    work()
+    assert MARKER not in everything_fetchable(cast.student, assignment, submission)
+    cast.instructor.post("release", assignment.pk, while_open="on")
+    released = everything_fetchable(cast.student, assignment, submission)
+    assert "the agent crashed" in released
+    assert MARKER not in released
+    assert f"runtimeerror: set the timeout to 30, {MARKER}" in everything_fetchable(
+        cast.ta, assignment, submission
+    )
+
+
+def test_before_release_pages_do_not_depend_on_hidden_tasks(cast, publish, submit, work):
+    def seen(files):
+        assignment = publish(files)
+        submission = submit(assignment)
+        work()
+        pages = (("assignment", assignment.pk), ("submission", submission.receipt))
+        text = "".join(cast.student.get(*page).text for page in pages)
+        # Ids, tokens and clock times differ between any two uploads.
+        return re.sub(r'[0-9a-f-]{36}|value="\w{64}"|\d\d:\d\d|assignments/\d+', "", text)
+
+    undecided = task_files(
+        "more", {"task.yaml": "goal: x\nallowed_changes: ['*']\n"}, reference_deletes="notes.txt"
+    )
+    assert seen(PUBLIC) == seen(PUBLIC | HIDDEN) == seen(PUBLIC | HIDDEN | undecided)
+
+
+def test_release_shows_counts_and_points_and_can_be_withdrawn(cast, assignment, submit, work):
+    submission = submit(assignment)
+    work()
+    refused = cast.instructor.post("release", assignment.pk)
+    assert "Students can still upload" in words(refused)
+    assert "100 points" not in words(cast.student.get("submission", submission.receipt))
+
+    cast.instructor.post("release", assignment.pk, while_open="on")
+    page = words(cast.student.get("submission", submission.receipt))
+    assert "100 of 100 points Hidden tasks 1 of 1 task passed all 2 runs (21% to 100%)" in page
+    assert "secret-task" not in page
+    assert "You earned 100 of 100" in words(cast.student.get("assignment", assignment.pk))
+
+    cast.instructor.post("withdraw", assignment.pk)
+    assert "Hidden tasks" not in words(cast.student.get("submission", submission.receipt))

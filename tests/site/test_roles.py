@@ -1,0 +1,119 @@
+"""Who gets what at every URL. A URL without a row here fails."""
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import reverse
+
+from grading.site.urls import urlpatterns
+
+PEOPLE = ("instructor", "ta", "student", "classmate", "outsider", "administrator")
+ANYONE = "yes yes yes yes yes yes"
+MEMBERS = "yes yes yes yes 404 404"
+OWNER = "yes yes yes 403 404 404"
+STAFF = "yes yes 403 403 404 404"
+INSTRUCTOR = "yes 403 403 403 404 404"
+ADMINISTRATOR = "403 403 403 403 403 yes"
+NOBODY = "404 404 404 404 404 404"
+# The URL's name, what it is about, and the answers to GET and POST.
+TABLE = [
+    ("home", "", ANYONE, ANYONE),
+    ("account_login", "", ANYONE, ANYONE),
+    ("account_logout", "", ANYONE, None),
+    ("account_change_password", "", ANYONE, ANYONE),
+    ("first-administrator", "forged", NOBODY, NOBODY),
+    ("join", "forged", NOBODY, NOBODY),
+    ("instructors", "", ADMINISTRATOR, ADMINISTRATOR),
+    ("new-course", "", ADMINISTRATOR, ADMINISTRATOR),
+    ("course", "course", MEMBERS, MEMBERS),
+    ("people", "course", STAFF, INSTRUCTOR),
+    ("drop-person", "course place", None, INSTRUCTOR),
+    ("activity", "course", INSTRUCTOR, INSTRUCTOR),
+    ("providers", "course", INSTRUCTOR, INSTRUCTOR),
+    ("provider", "course provider", INSTRUCTOR, INSTRUCTOR),
+    ("task-sets", "course", STAFF, INSTRUCTOR),
+    ("example-task-set", "course", STAFF, STAFF),
+    ("task-set", "course version", STAFF, STAFF),
+    ("new-assignment", "course", INSTRUCTOR, INSTRUCTOR),
+    ("assignment", "assignment", MEMBERS, MEMBERS),
+    ("assignment", "draft", "yes yes 404 404 404 404", "yes yes 404 404 404 404"),
+    ("edit-assignment", "assignment", INSTRUCTOR, INSTRUCTOR),
+    ("publishing", "assignment", STAFF, STAFF),
+    ("publish", "assignment", None, INSTRUCTOR),
+    ("gradebook", "assignment", STAFF, STAFF),
+    ("release", "assignment", None, INSTRUCTOR),
+    ("withdraw", "assignment", None, INSTRUCTOR),
+    ("run-hidden", "assignment", None, STAFF),
+    ("retry", "assignment", None, STAFF),
+    ("submission", "receipt", OWNER, OWNER),
+    ("submission-files", "receipt", OWNER, OWNER),
+    ("run", "receipt public", OWNER, OWNER),
+    ("run", "receipt hidden", "yes yes 404 403 404 404", "yes yes 404 403 404 404"),
+    ("run", "receipt classmates", "404 404 404 403 404 404", None),
+]
+OPEN_TO_STRANGERS = {"account_login", "first-administrator", "join"}
+
+
+@pytest.fixture
+def things(cast, course, assignment, draft, submit, work, provider):
+    own, other = submit(assignment), submit(assignment, person=cast.classmate)
+    work()
+    unpublished = draft(live=provider)
+    return {
+        "forged": "forged:token",
+        "course": course.pk,
+        "place": course.memberships.get(user=cast.classmate.user).pk,
+        "provider": unpublished.provider_id,
+        "version": assignment.task_set_version_id,
+        "assignment": assignment.pk,
+        "draft": unpublished.pk,
+        "receipt": own.receipt,
+        "public": own.grading.runs.filter(public=True)[0].key,
+        "hidden": own.grading.runs.filter(public=False)[0].key,
+        "classmates": other.grading.runs.filter(public=True)[0].key,
+    }
+
+
+def answer(client, method, url):
+    with transaction.atomic():
+        status = getattr(client, method)(url).status_code
+        transaction.set_rollback(True)
+    return "yes" if status in (200, 302) else str(status)
+
+
+def test_every_url_has_a_row():
+    assert {row[0] for row in TABLE} == {pattern.name for pattern in urlpatterns}
+
+
+def test_each_role_gets_its_answer(cast, things):
+    for name, about, *expected in TABLE:
+        url = reverse(name, args=[things[thing] for thing in about.split()])
+        for method, wanted in zip(("get", "post"), expected, strict=True):
+            if wanted:
+                got = [answer(getattr(cast, who).client, method, url) for who in PEOPLE]
+                assert " ".join(got) == wanted, (method, name, about)
+        if not expected[0]:
+            assert cast.instructor.client.get(url).status_code == 405
+        if name not in OPEN_TO_STRANGERS:
+            assert Client().get(url).url.startswith(reverse("account_login")), name
+
+
+@pytest.mark.parametrize("standing", ["invited", "dropped"])
+def test_only_active_members_get_in(cast, course, standing):
+    course.memberships.filter(role="ta").update(standing=standing)
+    assert cast.ta.get("course", course.pk).status_code == 404
+
+
+def test_an_instructor_cannot_reach_another_courses_things_through_their_own(cast, things):
+    cast.administrator.post("new-course", name="Mine", time_zone="UTC")
+    mine = cast.administrator.user.memberships.get().course_id
+    for page, thing in (
+        ("task-set", "version"),
+        ("provider", "provider"),
+        ("drop-person", "place"),
+    ):
+        assert cast.administrator.post(page, mine, things[thing]).status_code == 404
+
+
+def test_a_refusal_explains_itself(cast, course):
+    assert "staff can open this page" in cast.student.get("people", course.pk).text

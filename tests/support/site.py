@@ -1,0 +1,123 @@
+"""A real site: the `thrice` command with its web server and Celery worker, on a folder of its own."""
+
+import contextlib
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+import zlib
+from pathlib import Path
+
+import httpx
+
+from agentcore.runs.records import RunRecord
+from tests.support.files import zipped
+from tests.support.pages import words
+
+THRICE = Path(sys.executable).with_name("thrice")
+PASSWORD = "plenty long enough"
+
+
+def eventually(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(0.05)
+    return result
+
+
+class Site:
+    def __init__(self, folder, command=(THRICE, "serve"), **environment):
+        self.folder, self.data = folder, folder / "data"
+        self._command = [*map(str, command), "--port", "0"]
+        self.environment = os.environ | {"THRICE_DATA": str(self.data), **environment}
+        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+
+    def __enter__(self):
+        self._log = self.folder / "output.txt"
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                self._command,
+                env=self.environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            self.url = self.printed(r"(http://127\.0\.0\.1:\d+)/")
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def printed(self, pattern):
+        def find():
+            assert self.process.poll() is None, self.output
+            return re.search(pattern, self.output)
+
+        return eventually(find)[1]
+
+    def kill(self):
+        """The site's process group is its own, and holds the web server and the worker."""
+        if self.process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+
+    def worker_id(self):
+        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text()
+        commands = {pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in children.split()}
+        return next(int(pid) for pid, command in commands.items() if "celery" in command)
+
+    def query(self, sql, *values):
+        path = self.data / "database" / "thrice.sqlite3"
+        with contextlib.closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as database:
+            return database.execute(sql, values).fetchall()
+
+    def records(self, receipt):
+        rows = self.query(
+            "SELECT packed_record FROM grading_attempt a JOIN grading_run r ON r.id = a.run_id "
+            "JOIN grading_submission s ON s.grading_id = r.grading_id WHERE s.receipt = ?",
+            receipt.replace("-", ""),
+        )
+        return [RunRecord.model_validate_json(zlib.decompress(packed)) for (packed,) in rows]
+
+
+class Instructor:
+    """The first administrator, who sets a course up over HTTP and may upload to it."""
+
+    def __init__(self, site):
+        self._client = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
+        link = site.printed(r"(/welcome/\S+)\n")
+        self.get(link)
+        self.post(link, email="a@example.edu", name="A", password=PASSWORD, again=PASSWORD)
+        self.post("/courses/new/", name="Agents", time_zone="UTC")
+
+    def get(self, path):
+        return self._client.get(path).raise_for_status()
+
+    def post(self, path, files=None, **fields):
+        fields["csrfmiddlewaretoken"] = self._client.cookies["csrftoken"]
+        return self._client.post(path, data=fields, files=files).raise_for_status()
+
+    def publish(self, tasks, **fields):
+        self.post("/courses/1/task-sets/", {"archive": ("t.zip", zipped(tasks))}, name="Tasks")
+        form = {"title": "Homework", "due_at": "2099-01-01T00:00", "points": 100, "trials": 1}
+        self.post("/courses/1/assignments/new/", task_set_version=1, publish="", **form | fields)
+        eventually(lambda: "Proving tasks" not in self.get("/assignments/1/publishing/").text)
+        assert "Published:" in (page := words(self.get("/assignments/1/publishing/"))), page
+
+    def submit(self, files):
+        response = self.post("/assignments/1/", {"agent": ("agent.zip", zipped(files))})
+        return re.fullmatch(r"/submissions/(.+)/", response.url.path)[1]

@@ -1,0 +1,195 @@
+"""From an empty site to the gradebook in Chromium. SCREENSHOTS=DIR saves each page on the way."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from agentcore import examples
+from tests.support.files import AGENTS, task_files, zipped
+from tests.support.provider import KEY
+from tests.support.site import PASSWORD, Site
+
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture
+def new_page():
+    complaints = []
+
+    def note(message):
+        # A page that is refused on purpose is logged as an error too.
+        if message.type == "error" and not re.search("status of 40[34]", message.text):
+            complaints.append(message.text)
+
+    def new_page():
+        page = browser.new_page(timezone_id="America/New_York")
+        page.on("console", note)
+        page.on("pageerror", complaints.append)
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
+            args=["--disable-background-networking", "--disable-component-update"],
+        )
+        yield new_page
+        browser.close()
+    assert complaints == []
+
+
+def see(page, text, name):
+    """Waits for `text`, and checks that the page fits a phone."""
+    expect(page.locator("main")).to_contain_text(text)
+    for width, look in ((390, "phone"), (1280, "desktop")):
+        page.set_viewport_size({"width": width, "height": 720})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, name
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, look, f"{name}.png"), full_page=True)
+
+
+def click(page, name):
+    target = page.get_by_role("button", name=name, exact=True)
+    target.or_(page.get_by_role("link", name=name, exact=True)).first.click()
+
+
+def fill(page, button, **fields):
+    for name, value in fields.items():
+        field = page.locator(f"main [name={name}]")
+        if isinstance(value, tuple):
+            field.set_input_files({"name": value[0], "mimeType": "", "buffer": value[1]})
+        elif field.evaluate("field => field.tagName") == "SELECT":
+            field.select_option(label=value)
+        else:
+            field.fill(value)
+    click(page, button)
+
+
+def link_for(page, email):
+    return page.get_by_label(f"Invitation link for {email}").input_value()
+
+
+def join(page, link, name):
+    page.goto(link)
+    see(page, "This invitation is for", "join")
+    fill(page, "Join", name=name, password=PASSWORD, again=PASSWORD)
+    return page
+
+
+def appoint_instructor(site, new_page):
+    page = new_page()
+    page.goto(link := site.printed(r"(http\S+/welcome/\S+)\n"))
+    see(page, "first administrator", "welcome")
+    fields = {"name": "Sample Admin", "password": PASSWORD, "again": PASSWORD}
+    fill(page, "Create and sign in", email="admin@example.edu", **fields)
+    see(page, "no course yet", "home-empty")
+    click(page, "Instructors")
+    fill(page, "Add instructor", email="ines@example.edu", name="Ines Sample")
+    see(page, "ines@example.edu", "instructors")
+    instructor = join(new_page(), link_for(page, "ines@example.edu"), "Ines Sample")
+    click(page, "Password")
+    see(page, "Change your password", "password")
+    click(page, "Sign out")
+    see(page, "Sign in", "sign-in")
+    fill(page, "Sign in", login="admin@example.edu", password=PASSWORD)
+    page.goto(link)
+    see(page, "no longer works", "spent-link")
+    return instructor
+
+
+def set_up_course(page):
+    click(page, "New course")
+    see(page, "Time zone", "new-course")
+    fill(page, "Create course", name="Building Agents")
+    see(page, "There are none yet", "course-empty")
+    click(page, "Models")
+    fill(page, "Add model", base_url="https://models.example.com/v1", model="small", key=KEY)
+    see(page, "Stored", "models")
+    click(page, "small")
+    see(page, "Change small", "model")
+    click(page, "People")
+    fill(page, "Add people", people="Sam Sample <sam@example.edu>\nkim@example.edu")
+    fill(page, "Add people", people="Tao Sample <tao@example.edu>", role="TA")
+    see(page, "tao@example.edu", "people")
+    return link_for(page, "sam@example.edu"), link_for(page, "tao@example.edu")
+
+
+def publish(page):
+    click(page, "Task sets")
+    unsound = zipped(task_files("sound") | task_files("lax", {"check.py": "pass"}))
+    fill(page, "Upload task set", name="Tasks", archive=("tasks.zip", unsound))
+    click(page, "New assignment")
+    see(page, "America/New_York", "new-assignment")
+    instructions = "Write a **minimal agent**:\n\n- a model client\n- three file tools"
+    fill(page, "Publish", title="Homework 1", instructions=instructions, due_at="2099-01-15T23:59")
+    see(page, "The untouched start passes the check", "publishing-unsound")
+
+    click(page, "upload the set again")
+    see(page, "Tasks, version 1", "task-sets")
+    fill(page, "Upload task set", name="Tasks", archive=("tasks.zip", examples.starter_zip()))
+    see(page, "20 tasks, 6 of them public", "task-set")
+    for step in ("Assignments", "Homework 1", "Edit"):
+        click(page, step)
+    see(page, "Save as draft", "edit-assignment")
+    fill(page, "Publish", task_set_version="Tasks, version 2")
+    see(page, "Published: all 20 tasks are sound", "publishing")
+
+
+def hand_in(page):
+    click(page, "Homework 1")
+    fill(page, "Upload agent", agent=("agent.zip", b"not a zip"))
+    see(page, "agent.zip is a broken archive", "assignment-bad-upload")
+    files = {"hw/agent.py": AGENTS["leaves_backups"], "hw/.env": "KEY=mine"}
+    fill(page, "Upload agent", agent=("agent.zip", zipped(files)))
+    page.evaluate("window.neverReloaded = true")
+    see(page, "of 18 runs finished", "submission-running")
+    see(page, "1 of 6 tasks passed all 3 runs", "submission")
+    assert page.evaluate("window.neverReloaded")
+    expect(page.locator("main")).to_contain_text("hw/.env was left out")
+    click(page, "✕ fail")
+    see(page, ".bak, which this task does not allow", "run")
+
+    for step in ("Building Agents", "Homework 1"):
+        click(page, step)
+    fill(page, "Upload agent", agent=("agent.py", AGENTS["reference"].encode()))
+    expect(page.locator("main")).to_contain_text("6 of 6 tasks passed all 3 runs (61% to 100%)")
+    expect(page.locator("main")).not_to_contain_text("of 14")
+
+
+def test_from_publishing_to_the_gradebook(tmp_path, new_page):
+    with Site(tmp_path) as site:
+        instructor = appoint_instructor(site, new_page)
+        student_link, ta_link = set_up_course(instructor)
+        publish(instructor)
+        student = join(new_page(), student_link, "Sam Sample")
+        hand_in(student)
+
+        ta = join(new_page(), ta_link, "Tao Sample")
+        see(ta, "Homework 1", "course")
+        click(ta, "Gradebook")
+        expect(ta.get_by_role("row", name="Sam Sample")).to_contain_text("42 of 42")
+        expect(ta.get_by_role("img", name="100%, with a 95% interval of 78% to")).to_be_visible()
+        click(ta, "Sam Sample")
+        click(ta, "✓ pass")
+        see(ta, "Hidden from students", "run-hidden")
+
+        click(instructor, "Gradebook")
+        see(instructor, "No submission", "gradebook")
+        instructor.get_by_label("Release although").check()
+        click(instructor, "Release results")
+        click(instructor, "Activity")
+        see(instructor, "Released results of: Homework 1", "activity")
+        student.reload()
+        see(student, "14 of 14 tasks passed all 3 runs", "submission-released")
+        click(student, "Homework 1")
+        see(student, "You earned 100 of 100 points", "assignment")
+        click(student, "Thrice")
+        see(student, "Building Agents", "home")
+        student.goto(ta.url)
+        see(student, "There is no such page", "not-found")
+        student.goto(instructor.url)
+        see(student, "Only this course's instructors", "forbidden")
+        assert "Traceback" not in site.output
