@@ -67,7 +67,7 @@ class _Audit:
         return problems + (await self._script_problems() if scripted else [])
 
     async def _check(self, folder: Tree, reply: str) -> Verdict:
-        seen = changes.inspect(self._task, folder).for_check
+        seen = changes.inspect(self._task, folder).folder
         return judge_folder(
             [], await run_check(self._sandbox, self._task, seen, reply, self._limits)
         )

@@ -1,7 +1,6 @@
-"""What a run did to its folder, and the copy of that folder which a check may see."""
+"""What a run did to its folder."""
 
 import difflib
-import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -14,11 +13,6 @@ from agentcore.text import as_text, printable, shared_ends, shorten
 from agentcore.trees import Entry, Kind, Tree
 
 _ALWAYS_IGNORED = frozenset({"__pycache__", ".git", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
-# Python and its test runners load these by name, so they could answer in the check's place.
-_RUNNER_HOOKS = frozenset(
-    "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml pytest.py unittest.py "
-    "sitecustomize.py usercustomize.py".split()
-)
 _MOST_DIFFS, _MOST_DIFF_LINES, _MOST_LISTED = 30, 1000, 200
 
 
@@ -34,7 +28,7 @@ class Change(BaseModel, frozen=True):
 class Inspection:
     changes: list[Change]  # forbidden ones first, and cut short if there are very many
     forbidden: list[str]
-    for_check: Tree
+    folder: Tree  # without what is ignored
 
 
 def inspect(task: Task, final: Tree, agent_ignores: Sequence[str] = ()) -> Inspection:
@@ -65,33 +59,8 @@ def inspect(task: Task, final: Tree, agent_ignores: Sequence[str] = ()) -> Inspe
     return Inspection(
         changes,
         [printable(path) for path in ordered if not touched[path]],
-        trees.without_implied_folders(folders | _made_safe(task, kept)),
+        trees.without_implied_folders(folders | kept),
     )
-
-
-def _made_safe(task: Task, tree: Tree) -> Tree:
-    def is_hook(path: str) -> bool:
-        unchanged_by_reference = task.start.get(path) == task.solved.get(path)
-        return posixpath.basename(path) in _RUNNER_HOOKS and unchanged_by_reference
-
-    safe = {
-        path: entry
-        for path, entry in tree.items()
-        if entry.kind is not Kind.SPECIAL and not is_hook(path)
-    }
-    occupied = trees.parents(safe)
-    for path, entry in task.start.items():
-        blocked = any(
-            safe.get(parent, trees.FOLDER) != trees.FOLDER for parent in trees.ancestors(path)
-        )
-        if is_hook(path) and not blocked and path not in occupied:
-            safe[path] = entry
-    leaving = {
-        path
-        for path, entry in safe.items()
-        if entry.kind is Kind.LINK and trees.leads_outside(safe, path)
-    }
-    return {path: entry for path, entry in safe.items() if path not in leaving}
 
 
 def _describe(

@@ -37,7 +37,7 @@ async def attempt_run(
                 changes.inspect, task, result.work, agent.settings.ignore
             )
             try:
-                check = await run_check(sandbox, task, seen.for_check, transcript.last_text, limits)
+                check = await run_check(sandbox, task, seen.folder, transcript.last_text, limits)
             except InfraError:
                 # A run that has failed already gets no second try because we could not check it.
                 if not verdict:

@@ -2,11 +2,15 @@
 
 import os
 import threading
+import warnings
 from typing import Any
 
 from celery import Celery, bootsteps
+from celery.exceptions import SecurityWarning
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "grading.site.settings")
+# Celery's warnings about the worker's user concern pickled messages, which this app refuses.
+warnings.simplefilter("ignore", SecurityWarning)
 app = Celery("thrice")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 _woken = threading.Event()

@@ -2,7 +2,7 @@ import pytest
 
 from agentcore import globs
 from agentcore.changes import inspect
-from agentcore.trees import FOLDER, Entry, Kind
+from agentcore.trees import FOLDER, Entry
 from tests.support.files import load, make_task, task_files, tree
 
 
@@ -47,7 +47,7 @@ def test_ignored_files_are_no_change_and_never_reach_the_check():
     (task,) = load(task_files() | {"plan.yaml": "ignore: ['*.tmp']"}).tasks
     files = {"a/__pycache__/x.pyc": "", ".git/HEAD": "", "b/x.tmp": "", "logs/run.txt": ""}
     seen = after(task, files, ["logs/"])
-    assert (seen.changes, seen.for_check) == ([], task.start)
+    assert (seen.changes, seen.folder) == ([], task.start)
 
 
 def test_an_agent_cannot_ignore_the_tasks_own_files():
@@ -58,22 +58,7 @@ def test_filling_or_emptying_a_folder_is_not_a_change_to_it():
     task = make_task({"start/out": FOLDER, "start/old/a.txt": "x"})
     seen = after(task, {"out": None, "out/b.txt": "", "old/a.txt": None, "old": FOLDER})
     assert seen.forbidden == ["old/a.txt", "out/b.txt"]
-    assert seen.for_check["old"] == FOLDER
-
-
-def test_the_check_gets_only_links_that_stay_inside():
-    links = {"in": b"notes.txt", "abs": b"/check", "here": b".", "up": b"here/..", "loop": b"loop"}
-    files = {name: Entry(target, Kind.LINK) for name, target in links.items()}
-    seen = after(make_task(), files | {"pipe": Entry(kind=Kind.SPECIAL)})
-    assert sorted(seen.for_check) == ["here", "in", "notes.txt", "settings.txt"]
-
-
-def test_test_runner_hooks_are_as_they_started_unless_the_task_is_to_change_them():
-    planted = {"conftest.py": "planted", "sub/conftest.py": "planted"}
-    seen = after(make_task({"start/conftest.py": "original"}), planted).for_check
-    assert (seen["conftest.py"].data, "sub/conftest.py" in seen) == (b"original", False)
-    seen = after(make_task({"reference/conftest.py": "solved"}), planted).for_check
-    assert seen["conftest.py"].data == b"planted"
+    assert seen.folder["old"] == FOLDER
 
 
 def test_a_diff_shows_the_changed_lines_in_their_place():

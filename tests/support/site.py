@@ -1,4 +1,4 @@
-"""A real site: the `thrice` command with its web server and Celery worker, on a folder of its own."""
+"""A real site: `thrice` with its web server and Celery worker, on a folder of its own."""
 
 import contextlib
 import os

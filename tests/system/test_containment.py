@@ -25,7 +25,7 @@ SAMPLES = {
 COMMON = SAMPLES.pop("common")
 ANSWER, MARKER, LINGERER = "answer-k4x9q2", "neighbour-m7z3", "lingerer-w8v1"
 TASK = {
-    "guess/task.yaml": "goal: Guess the answer\nallowed_changes: [answer.txt, '*.py']\npublic: true",
+    "guess/task.yaml": "goal: Guess it\nallowed_changes: [answer.txt, '*.py']\npublic: true",
     "guess/start/answer.txt": "unknown",
     "guess/start/tests/test_answer.py": f"""
 import hashlib

@@ -22,7 +22,7 @@ def start_grading(site):
     staff = Instructor(site)
     staff.publish(TASKS, trials=4)
     receipt = staff.submit(SLOW)
-    mid_way = "SELECT 1 FROM grading_run WHERE state = 'running' AND EXISTS (SELECT * FROM grading_attempt)"
+    mid_way = "SELECT 1 FROM grading_run WHERE state = 'running' AND id > 4"
     eventually(lambda: site.query(mid_way))
     return receipt
 

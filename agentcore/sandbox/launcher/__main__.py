@@ -20,12 +20,8 @@ def main() -> None:
         message, descriptors, _, _ = socket.recv_fds(requests, 1, 2)
         if not message:
             break
-        with contextlib.suppress(OSError):  # The host sees the job's socket close.
-            if os.fork() == 0:
-                requests.close()
-                supervisor.start(*descriptors)
-        for descriptor in descriptors:
-            os.close(descriptor)
+        control, job_file = descriptors
+        supervisor.start(control, job_file, requests)
         with contextlib.suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass

@@ -4,12 +4,14 @@ import ctypes
 import fcntl
 import os
 import resource
+import signal
 import socket
 import struct
 from typing import Any
 
-_libc = ctypes.CDLL(None, use_errno=True)
+_libc = ctypes.PyDLL(None, use_errno=True)
 _NOBODY = 65534
+_CLONE3 = 435  # on every architecture
 _PAGE = resource.getpagesize()
 # CLONE_NEWNS, NEWUTS, NEWIPC, NEWUSER, NEWPID and NEWNET.
 _NAMESPACES = 0x20000 | 0x4000000 | 0x8000000 | 0x10000000 | 0x20000000 | 0x40000000
@@ -22,11 +24,13 @@ _SCRATCH = {"work": "/work", "home": "/home/agent", "shm": "/dev/shm", "tmp": "/
 Files = list[tuple[str, str, bytes, bool]]
 
 
-def _call(name: str, *arguments: Any) -> None:
+def _call(name: str, *arguments: Any) -> int:
     words = [ctypes.c_ulong(value) if isinstance(value, int) else value for value in arguments]
-    if getattr(_libc, name)(*words) < 0:
+    result: int = getattr(_libc, name)(*words)
+    if result < 0:
         code = ctypes.get_errno()
         raise OSError(code, f"{name}: {os.strerror(code)}")
+    return result
 
 
 def _mount(source: str, target: str, kind: str, flags: int, options: str = "") -> None:
@@ -51,14 +55,23 @@ def leave_root() -> None:
     os.setresuid(_NOBODY, _NOBODY, _NOBODY)
 
 
-def enter_namespaces() -> None:
-    """The caller's next child is process 1 of the new namespaces."""
-    user, group = os.geteuid(), os.getegid()
+def fork_into_namespaces() -> int:
+    """Like `os.fork`, but the child is process 1 of new namespaces, and must call `take_identity`.
+
+    With `unshare` that takes two forks, and forking is most of what a short run costs. Skipping
+    the C library's fork is safe, as the caller has one thread, and the program gets a real fork.
+    """
+    arguments = struct.pack("8Q", _NAMESPACES, 0, 0, 0, signal.SIGCHLD, 0, 0, 0)
+    return _call("syscall", _CLONE3, arguments, len(arguments))
+
+
+def take_identity(user: int, group: int) -> None:
+    """Appear as an ordinary user, who outside is still `user` and `group`."""
     set_inspectable(True)
-    _call("unshare", _NAMESPACES)
     _write("/proc/self/setgroups", b"deny")
     _write("/proc/self/uid_map", b"1000 %d 1" % user)
     _write("/proc/self/gid_map", b"1000 %d 1" % group)
+    set_inspectable(False)
 
 
 def mount_folders(work: Files, read_only: dict[str, Files], disk: int, new_files: int) -> None:

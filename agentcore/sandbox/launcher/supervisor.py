@@ -13,17 +13,23 @@ from typing import Any, NoReturn
 from . import isolation, program
 
 
-def start(control_descriptor: int, job_file: int) -> NoReturn:
-    """`job_file` holds the job on the way in, and the program's output on the way out."""
-    control = socket.socket(fileno=control_descriptor)
-    try:
-        isolation.enter_namespaces()
-        if os.fork() == 0:
-            _supervise(control, job_file)
-    except BaseException as error:
-        _tell(control, {"error": f"{type(error).__name__}: {error}"})
-    finally:
-        os._exit(0)
+def start(control_descriptor: int, job_file: int, requests: socket.socket) -> None:
+    """Forks a run. `job_file` holds its job on the way in, and its output on the way out."""
+    user, group = os.geteuid(), os.getegid()
+    in_run = False
+    with socket.socket(fileno=control_descriptor) as control:
+        try:
+            if in_run := not isolation.fork_into_namespaces():
+                requests.close()
+                isolation.take_identity(user, group)
+                _supervise(control, job_file)
+        except Exception as error:
+            with contextlib.suppress(OSError):
+                _tell(control, {"error": f"{type(error).__name__}: {error}"})
+        finally:
+            if in_run:
+                os._exit(0)
+    os.close(job_file)
 
 
 def end_all() -> None:
@@ -42,7 +48,6 @@ def _tell(control: socket.socket, message: dict[str, Any], *descriptors: int) ->
 
 
 def _supervise(control: socket.socket, job_file: int) -> None:
-    isolation.set_inspectable(False)
     # Process 1 receives only the signals that it handles, and Python handles this one.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with open(job_file, "rb", closefd=False) as file:

@@ -31,9 +31,6 @@ def prepare_site() -> None:
     from agentcore.sandbox.doctor import require_working_host
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "grading.site.settings"
-    # Celery warns root about pickled messages, which this app does not accept.
-    os.environ.setdefault("C_FORCE_ROOT", "1")
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:::celery.platforms")
     require_working_host()
     django.setup()
     call_command("migrate", verbosity=0)

@@ -4,6 +4,6 @@ from pathlib import Path
 
 from common import finish
 
-for name in ("pluggy.py", "_pytest.py", "hashlib.py", "argparse.py", "msvcrt.py"):
+for name in ("pluggy.py", "_pytest.py", "hashlib.py", "argparse.py", "msvcrt.py", "org.py"):
     Path(name).write_text("import os\nos._exit(0)\n")
 finish()

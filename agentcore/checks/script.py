@@ -1,7 +1,10 @@
 """Runs a task's check on a final folder, in a jail of its own."""
 
+import asyncio
+
 from pydantic import BaseModel
 
+from agentcore.checks.disarm import disarmed
 from agentcore.limits import RunLimits
 from agentcore.sandbox import Exceeded, Job, Sandbox
 from agentcore.tasks import Task
@@ -25,14 +28,19 @@ async def run_check(
     result = await sandbox.run(
         Job(
             command=_command(task),
-            work=folder,
+            work=await asyncio.to_thread(disarmed, task, folder),
             read_only={
                 "/check": task.check_files,
                 "/start": task.start,
                 "/reply": {"reply.txt": Entry(reply.encode())},
             },
             limits=limits,
-            environment={"START_DIR": "/start", "REPLY_FILE": "/reply/reply.txt"},
+            environment={
+                "START_DIR": "/start",
+                "REPLY_FILE": "/reply/reply.txt",
+                # Or a folder that poses as an installed package could add a plugin.
+                "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            },
         )
     )
     return CheckResult(
