@@ -33,7 +33,9 @@ def change_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> 
     if assignment.released_at and "due_at" in changed and changed["due_at"] > timezone.now():
         raise InputError("Hidden results are released. Withdraw them before you reopen uploads.")
     details = {
-        name: "edited" if name == "instructions" else f"{getattr(assignment, name)} to {new}"
+        name.replace("_", " "): (
+            "edited" if name == "instructions" else f"{getattr(assignment, name)} to {new}"
+        )
         for name, new in changed.items()
     }
     for name, new in changed.items():
@@ -55,7 +57,7 @@ def release_results(assignment: Assignment, *, actor: User, while_open: bool = F
         )
     assignment.released_at = timezone.now()
     assignment.save(update_fields=["released_at"])
-    early = {"while_open": True} if assignment.is_open() else {}
+    early = {"uploads": "still open"} if assignment.is_open() else {}
     record("released results of", assignment, actor=actor, course=assignment.course, **early)
 
 

@@ -25,11 +25,14 @@ class AssignmentForm(forms.Form):
     )
     points = forms.IntegerField(min_value=0, max_value=100_000, initial=100)
 
-    def __init__(self, course: Course, assignment: Assignment | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, course: Course, assignment: Assignment | None, version_id: str | None, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.fields["due_at"].help_text = f"In the course's time zone, {course.time_zone}."
         if not assignment or assignment.state == State.DRAFT:
-            self.fields.update(zip(GRADING_FIELDS, _grading_fields(course), strict=True))
+            fields = _grading_fields(course, version_id)
+            self.fields.update(zip(GRADING_FIELDS, fields, strict=True))
         if assignment:
             self.initial = {name: getattr(assignment, name) for name in self.fields}
 
@@ -40,10 +43,12 @@ class AssignmentForm(forms.Form):
         return due_at
 
 
-def _grading_fields(course: Course) -> list[forms.Field]:
+def _grading_fields(course: Course, version_id: str | None) -> list[forms.Field]:
     versions = TaskSetVersion.objects.filter(task_set__course=course).select_related("task_set")
+    versions = versions.order_by("-pk")
+    chosen = next((one for one in versions if str(one.pk) == version_id), versions[0])
     return [
-        forms.ModelChoiceField(versions.order_by("-pk"), label="Task set", empty_label=None),
+        forms.ModelChoiceField(versions, label="Task set", empty_label=None, initial=chosen),
         forms.ModelChoiceField(
             course.providers.order_by("pk"),
             label="Model",
@@ -55,7 +60,7 @@ def _grading_fields(course: Course) -> list[forms.Field]:
         forms.IntegerField(
             min_value=1,
             max_value=settings.UPLOAD_LIMITS.max_trials,
-            initial=3,
+            initial=chosen.plan.trials,
             help_text="Runs of each task. A task passes when all of them do.",
         ),
     ]

@@ -47,8 +47,8 @@ def people(request: HttpRequest, course_id: int) -> HttpResponse:
     def add(fields: dict[str, Any]) -> HttpResponse:
         named = read_people(fields["people"])
         added = actions.add_people(viewer.course, named, fields["role"], actor=viewer.user)
-        already = f" {len(named) - added} were in the course already and keep their role."
-        messages.success(request, f"Added {added}.{already * (added < len(named))}")
+        already = " The others were in the course already, and keep their role."
+        messages.success(request, f"Added {added} of {len(named)}.{already * (added < len(named))}")
         return redirect("people", course_id)
 
     form = PeopleForm(**posted(request))

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import F
-
 from agentcore.reports.report import Tally
 from courses.accounts.models import User
 from courses.assignments.models import Assignment
@@ -38,9 +36,13 @@ def build_table(assignment: Assignment, viewer: Membership, students: Iterable[U
         Submission.objects.counting()
         .filter(team__assignment=assignment, members__in=students)
         .select_related("uploader", "grading__score")
-        .annotate(member=F("members"))
+        .prefetch_related("members")
     )
-    by_student = {one.member: show(one, viewer, assignment) for one in submissions}
+    by_student = {
+        member.pk: show(one, viewer, assignment)
+        for one in submissions
+        for member in one.members.all()
+    }
     rows = []
     for student in students:
         shown = by_student.get(student.pk)

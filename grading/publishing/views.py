@@ -39,8 +39,7 @@ def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None)
         return redirect("publishing", assignment.pk)
 
     with timezone.override(viewer.course.zone):
-        chosen = {"task_set_version": request.GET.get("tasks")}
-        form = AssignmentForm(viewer.course, old, initial=chosen, **posted(request))
+        form = AssignmentForm(viewer.course, old, request.GET.get("tasks"), **posted(request))
         context = {"viewer": viewer, "assignment": old, "form": form}
         return act_on(form, save) or render(request, "grading/assignment_form.html", context)
 

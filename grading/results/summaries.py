@@ -22,6 +22,10 @@ class Summary(Tally, frozen=True):
         return headline(self, self.trials)
 
     @property
+    def kinds(self) -> list[tuple[str, Tally]]:
+        return list(self.by_kind.items())
+
+    @property
     def undecided(self) -> int:
         return sum(runs for reason, runs in self.reasons.items() if not reason.outcome.decided)
 

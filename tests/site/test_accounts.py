@@ -86,7 +86,7 @@ def test_only_instructors_see_links(cast, course):
 
 
 def test_adding_twice_changes_nothing_and_a_dropped_person_can_return(cast, course):
-    assert "Added 0. 1 were in the course" in words(add(cast.instructor, course, "TA@example.edu"))
+    assert "Added 0 of 1. The others were" in words(add(cast.instructor, course, "TA@example.edu"))
     assert course.memberships.get(user=cast.ta.user).role == "ta"
     place = course.memberships.get(user=cast.student.user)
     cast.instructor.post("drop-person", course.pk, place.pk)
