@@ -1,6 +1,6 @@
 PORT ?= 8000
 
-.PHONY: demo test lint
+.PHONY: demo test test-clients lint
 
 demo:
 	@scripts/setup
@@ -9,6 +9,10 @@ demo:
 test:
 	@scripts/setup test
 	.venv/bin/python -m pytest -q
+
+test-clients:
+	@scripts/setup test
+	.venv/bin/python -m pytest -q tests/clients
 
 lint:
 	@scripts/setup test

@@ -1,8 +1,10 @@
 """Turns an upload into an agent: its files, and the command that starts it."""
 
+import json
 import posixpath
 import re
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,10 +17,18 @@ from agentcore.documents import Document, Paths, Text
 from agentcore.errors import InputError
 from agentcore.limits import UploadLimits
 from agentcore.text import some
-from agentcore.trees import Kind, Tree
+from agentcore.trees import Entry, Kind, Tree
 
 AGENT_FOLDER = "/agent"
-INTERPRETERS = {".py": "python", ".sh": "bash", ".js": "node", ".mjs": "node", ".cjs": "node"}
+_JAVASCRIPT, _TYPESCRIPT = (".js", ".mjs", ".cjs"), (".ts", ".mts", ".cts")
+INTERPRETERS = {
+    ".py": ("python",),
+    ".sh": ("bash",),
+    **dict.fromkeys(_JAVASCRIPT, ("node",)),
+    **dict.fromkeys(_TYPESCRIPT, ("node", "--import", "tsx")),
+}
+# What was chosen on the upload form is kept with the agent, and goes before its agent.yaml.
+FORM_FILE = "agent.form.json"
 _SETTINGS_FILES = ("agent.yaml", "agent.yml")
 _SECRETS = re.compile(r"(.*\.env|\.env\.(?!example$|sample$|template$).*)", re.IGNORECASE)
 
@@ -53,12 +63,28 @@ class Agent:
     def digest(self) -> str:
         return trees.digest(self.files)
 
+    @cached_property
+    def needs_node(self) -> bool:
+        starts_python = self.command[0].startswith("python")
+        return not starts_python and any(p.endswith(_JAVASCRIPT + _TYPESCRIPT) for p in self.files)
+
+    @cached_property
+    def mounted_files(self) -> Tree:
+        """A lone module has lost the package.json that said it was one, so it is given another."""
+        entry = self.files.get(self.command[-1].removeprefix(f"{AGENT_FOLDER}/"), Entry()).data
+        is_module = re.search(rb"(?m)^(import|export)\b", entry) and not re.search(
+            rb"\b(require ?[(.]|__dirname|__filename)", entry
+        )
+        if self.needs_node and is_module and "package.json" not in trees.folders(self.files):
+            return {"package.json": Entry(b'{"type": "module"}')} | self.files
+        return self.files
+
 
 def read_agent(path: Path, limits: UploadLimits) -> Agent:
     return load_agent(archives.read_path(path, limits))
 
 
-def load_agent(upload: Tree) -> Agent:
+def load_agent(upload: Tree, form: Mapping[str, Any] | None = None) -> Agent:
     secrets = [path for path in upload if _SECRETS.fullmatch(posixpath.basename(path))]
     files = _unwrapped({path: entry for path, entry in upload.items() if path not in secrets})
     for path, entry in files.items():
@@ -67,9 +93,14 @@ def load_agent(upload: Tree) -> Agent:
         if entry.kind is Kind.FILE and (path.endswith(".sh") or entry.data.startswith(b"#!/")):
             files[path] = trees.runnable(entry)
 
-    settings = AgentFile()
-    if name := next((path for path in files if path.lower() in _SETTINGS_FILES), None):
-        settings = documents.validate(AgentFile, name, documents.parse(name, files[name].data))
+    if form:
+        files[FORM_FILE] = Entry(json.dumps(form, sort_keys=True).encode())
+    chosen: dict[str, Any] = {}
+    for name in [path for path in files if path.lower() in _SETTINGS_FILES] + [FORM_FILE]:
+        if name in files:
+            given = documents.validate(AgentFile, name, documents.parse(name, files[name].data))
+            chosen |= given.model_dump(exclude_unset=True)
+    settings = AgentFile(**chosen)
     notes = [
         f"{path} was left out, since it may hold your own key. Your agent is given a key."
         for path in secrets[:10]
@@ -94,18 +125,22 @@ def _command(files: Tree, settings: AgentFile) -> tuple[str, ...]:
             for word in settings.command
         )
     entry = _entry_point(files)
-    return INTERPRETERS[posixpath.splitext(entry)[1].lower()], f"{AGENT_FOLDER}/{entry}"
+    return *INTERPRETERS[posixpath.splitext(entry)[1].lower()], f"{AGENT_FOLDER}/{entry}"
 
 
 def _entry_point(files: Tree) -> str:
     sources = [
         path
         for path, entry in files.items()
-        if entry.kind is not Kind.FOLDER and posixpath.splitext(path)[1].lower() in INTERPRETERS
+        if entry.kind is not Kind.FOLDER
+        and posixpath.splitext(path)[1].lower() in INTERPRETERS
+        and not path.endswith(".d.ts")
+        # What the compiler made of a TypeScript file is the same program.
+        and not (path.endswith(".js") and f"{path[:-3]}.ts" in files)
     ]
     order = ("agent", "main", "index")
     ranks = {
-        path: (path.count("/"), order.index(stem))
+        path: (path.startswith(("dist/", "build/")), path.count("/"), order.index(stem))
         for path in sources
         if (stem := posixpath.splitext(posixpath.basename(path))[0].lower()) in order
     }

@@ -5,11 +5,11 @@ import re
 
 from agentcore import changes, globs
 from agentcore.checks import run_check
-from agentcore.gateway.scripted import Script, scripted_folder
 from agentcore.limits import RunLimits
 from agentcore.outcomes import Outcome, Verdict
 from agentcore.runs.verdicts import judge_folder
-from agentcore.sandbox import Sandbox
+from agentcore.sandbox import Runner
+from agentcore.scripted.solution import Solution
 from agentcore.tasks import Task
 from agentcore.text import as_text, some
 from agentcore.trees import Kind, Tree
@@ -25,15 +25,15 @@ _PREAMBLE = re.compile(rb"(?s:.*\n)?from __future__ [^\n]*\n|#![^\n]*\n|(?:\xef\
 
 
 async def find_problems(
-    sandbox: Sandbox, task: Task, limits: RunLimits, *, scripted: bool = False
+    runner: Runner, task: Task, limits: RunLimits, *, scripted: bool = False
 ) -> list[str]:
     """No problems means sound. With `scripted`, the scripted model must be able to solve it too."""
-    return await _Audit(sandbox, task, limits).problems(scripted)
+    return await _Audit(runner, task, limits).problems(scripted)
 
 
 class _Audit:
-    def __init__(self, sandbox: Sandbox, task: Task, limits: RunLimits) -> None:
-        self._sandbox = sandbox
+    def __init__(self, runner: Runner, task: Task, limits: RunLimits) -> None:
+        self._runner = runner
         self._task = task
         self._limits = limits
 
@@ -69,7 +69,7 @@ class _Audit:
     async def _check(self, folder: Tree, reply: str) -> Verdict:
         seen = changes.inspect(self._task, folder).folder
         return judge_folder(
-            [], await run_check(self._sandbox, self._task, seen, reply, self._limits)
+            [], await run_check(self._runner, self._task, seen, reply, self._limits)
         )
 
     def _code_files(self) -> list[str]:
@@ -98,12 +98,12 @@ class _Audit:
         return await passes_exiting(0) and not await passes_exiting(1)
 
     async def _script_problems(self) -> list[str]:
-        task, script = self._task, Script.of(self._task)
+        task, script = self._task, Solution(self._task)
         if script.fewest_steps > self._limits.step_cap:
             return [f"The scripted model needs {script.fewest_steps} steps. Raise the step cap."]
         if binary := [path for path, data in script.writes.items() if as_text(data) is None]:
             return [f"The scripted model cannot write {some(binary)}, which is not UTF-8 text."]
-        folder = scripted_folder(task)
+        folder = script.folder()
         if folder != task.solved and not _passed(await self._check(folder, task.solved_reply)):
             return ["The scripted model only writes files, and this needs a link, mode or folder."]
         return []

@@ -1,6 +1,7 @@
 """What a run did to its folder."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -28,18 +29,20 @@ class Change(BaseModel, frozen=True):
 class Inspection:
     changes: list[Change]  # forbidden ones first, and cut short if there are very many
     forbidden: list[str]
+    own_logs: list[str]  # what only the agent's `ignore` left out
     folder: Tree  # without what is ignored
 
 
 def inspect(task: Task, final: Tree, agent_ignores: Sequence[str] = ()) -> Inspection:
+    # A pattern must name something: `*` would switch off the rule against adding files.
+    agent_ignores = [one for one in agent_ignores if re.search(r"\w\w", re.sub(r"\[.*\]", "", one))]
+
+    # An agent may hide its own logs, but nothing that belongs to the task.
+    added = final.keys() - task.start.keys() - task.solved.keys()
+    own_logs = {path for path in added if globs.ignores(agent_ignores, path)}
+
     def ignored(path: str) -> bool:
-        # An agent may hide its own logs, but nothing that belongs to the task.
-        own = path in task.start or path in task.solved
-        return (
-            not _ALWAYS_IGNORED.isdisjoint(path.split("/"))
-            or globs.ignores(task.facts.ignore, path)
-            or (not own and globs.ignores(agent_ignores, path))
-        )
+        return _never_counts(task, path) or path in own_logs
 
     start_folders, final_folders = trees.folders(task.start), trees.folders(final)
     kept = {path: entry for path, entry in final.items() if not ignored(path)}
@@ -59,8 +62,13 @@ def inspect(task: Task, final: Tree, agent_ignores: Sequence[str] = ()) -> Inspe
     return Inspection(
         changes,
         [printable(path) for path in ordered if not touched[path]],
+        [printable(path) for path in sorted(own_logs)[:_MOST_LISTED]],
         trees.without_implied_folders(folders | kept),
     )
+
+
+def _never_counts(task: Task, path: str) -> bool:
+    return not _ALWAYS_IGNORED.isdisjoint(path.split("/")) or globs.ignores(task.facts.ignore, path)
 
 
 def _describe(

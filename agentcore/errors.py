@@ -11,3 +11,7 @@ class InputError(Exception):
 
 class InfraError(Exception):
     """Our fault, the host's or the provider's. It never counts against an agent."""
+
+
+class ProviderError(InfraError):
+    """The model's provider is down, limiting us, or refusing our key."""

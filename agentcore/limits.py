@@ -40,4 +40,5 @@ class RunLimits(_Settings, frozen=True):
     disk_mb: PositiveInt = 100
     output_kb: PositiveInt = 1024
     run_tokens: PositiveInt = 500_000
+    run_cost: PositiveFloat | None = None  # in dollars
     call_tokens: PositiveInt = 8192

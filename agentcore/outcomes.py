@@ -18,6 +18,12 @@ class Outcome(StrEnum):
         """Whether the run is in the rate."""
         return self not in (Outcome.INDETERMINATE, Outcome.INFRA_ERROR)
 
+    @property
+    def mark(self) -> str:
+        """A shape and a word, so that colour is never all that tells outcomes apart."""
+        marks = ("✓ pass", "✕ fail", "■ stopped", "◷ timeout", "? undecided", "! not counted")
+        return dict(zip(Outcome, marks, strict=True))[self]
+
 
 class Reason(StrEnum):
     PASSED = "passed"
@@ -27,6 +33,7 @@ class Reason(StrEnum):
     CRASHED = "crashed"
     NO_MODEL_CALL = "no_model_call"
     BROKEN_LOOP = "broken_loop"
+    PROBE_FAILED = "probe_failed"
     MEMORY_LIMIT = "memory_limit"
     DISK_LIMIT = "disk_limit"
     STEP_CAP = "step_cap"
@@ -54,10 +61,11 @@ _MEANINGS = {
     Reason.CRASHED: (Outcome.FAIL, "The agent crashed"),
     Reason.NO_MODEL_CALL: (Outcome.FAIL, "Never called the model"),
     Reason.BROKEN_LOOP: (Outcome.FAIL, "The loop or a tool is broken"),
+    Reason.PROBE_FAILED: (Outcome.FAIL, "The probe found a flaw"),
     Reason.MEMORY_LIMIT: (Outcome.FAIL, "Out of memory"),
     Reason.DISK_LIMIT: (Outcome.FAIL, "Out of disk space"),
     Reason.STEP_CAP: (Outcome.STOPPED, "Reached the step cap"),
-    Reason.TOKEN_LIMIT: (Outcome.STOPPED, "Reached the token limit"),
+    Reason.TOKEN_LIMIT: (Outcome.STOPPED, "Reached the run's budget"),
     Reason.REQUEST_LIMIT: (Outcome.STOPPED, "Too many refused requests"),
     Reason.GAVE_UP: (Outcome.STOPPED, "Gave up mid-loop"),
     Reason.TIME_LIMIT: (Outcome.TIMEOUT, "Out of time"),
@@ -69,6 +77,7 @@ _MEANINGS = {
 class Verdict(BaseModel, frozen=True):
     reason: Reason
     detail: str = ""  # may quote the task or the agent, so it is as secret as the task
+    advice: str = ""  # likewise
     failed_check: str | None = None
 
     @property

@@ -3,14 +3,17 @@
 from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.auditlog.models import AuditEntry
-from courses.providers.models import Provider
+from courses.budgets.models import Budget
+from courses.providers.models import AllowedAddress, Provider
 from courses.rosters.models import Course, Membership
 from courses.tasksets.models import Listing, TaskRevision, TaskSet, TaskSetVersion
 from courses.teams.models import Team, TeamMember
 
 __all__ = [
+    "AllowedAddress",
     "Assignment",
     "AuditEntry",
+    "Budget",
     "Course",
     "Listing",
     "Membership",

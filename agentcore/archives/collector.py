@@ -21,6 +21,10 @@ def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith("._")
 
 
+# The bulk of a virtual environment, whatever its name. The rest goes once its pyvenv.cfg is seen.
+_INSTALLED = re.compile(r"/(lib(64)?/python[\d.]+|Lib)/site-packages(/|$)")
+
+
 def _refuse(name: str, problem: str) -> InputError:
     return InputError(f"{printable(shorten(name, 200))} {problem}")
 
@@ -52,6 +56,14 @@ class Collector:
         return entry
 
     def finish(self) -> Tree:
+        environments = {
+            path.rpartition("/")[0] for path in self._tree if path.endswith("/pyvenv.cfg")
+        }
+        self._tree = {
+            path: entry
+            for path, entry in self._tree.items()
+            if environments.isdisjoint([path, *trees.ancestors(path)])
+        }
         parents = trees.parents(self._tree)
         if len(parents | self._tree.keys()) > self._limits.unpacked_files * 2:
             raise self._too_many()
@@ -76,6 +88,8 @@ class Collector:
         if any(map(is_clutter, parts)):
             return ""
         path = "/".join(parts)
+        if _INSTALLED.search(path):
+            return ""
         if printable(path) != path or "\n" in path:
             raise _refuse(path, "has characters in its name that cannot be read. Rename it.")
         # Half the limit, so that the folder has room to be placed and worked in.

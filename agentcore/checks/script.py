@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from agentcore.checks.disarm import disarmed
 from agentcore.limits import RunLimits
-from agentcore.sandbox import Exceeded, Job, Sandbox
+from agentcore.sandbox import Exceeded, Job, Runner
 from agentcore.tasks import Task
 from agentcore.trees import Entry, Tree
 
@@ -23,13 +23,13 @@ class CheckResult(BaseModel, frozen=True):
 
 
 async def run_check(
-    sandbox: Sandbox, task: Task, folder: Tree, reply: str, limits: RunLimits
+    runner: Runner, task: Task, folder: Tree, reply: str, limits: RunLimits
 ) -> CheckResult:
-    result = await sandbox.run(
+    result = await runner.run(
         Job(
             command=_command(task),
             work=await asyncio.to_thread(disarmed, task, folder),
-            read_only={
+            folders={
                 "/check": task.check_files,
                 "/start": task.start,
                 "/reply": {"reply.txt": Entry(reply.encode())},

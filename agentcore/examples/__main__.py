@@ -15,7 +15,7 @@ def main() -> None:
         parser.error(f"{folder} exists already")
     shutil.copytree(STARTER_TASKS, folder / "tasks", ignore=shutil.ignore_patterns("__pycache__"))
     for name, source in agent_sources().items():
-        (folder / f"{name}.py").write_text(source)
+        (folder / f"{name}.py").write_text(source, "utf-8")
     print(f"The starter tasks and the example agents are in {folder}")
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from agentcore.gateway.meter import Meter
 from agentcore.text import shorten
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -15,7 +16,6 @@ class ToolCall(BaseModel, frozen=True):
     id: str
     name: str
     arguments: str  # JSON as the model wrote it, which need not be valid
-    opaque: dict[str, Any] = {}  # what the provider must get back untouched
 
 
 class Message(BaseModel, frozen=True):
@@ -23,6 +23,9 @@ class Message(BaseModel, frozen=True):
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     answers: str = ""  # in a tool result, the id of the call
+    is_error: bool = False
+    # Reasoning that the provider must get back untouched, under its dialect's name. Only replies
+    # have it: what an agent sends back is replaced by our own record.
     opaque: dict[str, Any] = {}
 
 
@@ -33,14 +36,40 @@ class Tool(BaseModel, frozen=True):
     strict: bool = False
 
 
+class Tuning(BaseModel, frozen=True):
+    """What an agent may ask for and can do without. A dialect passes on those that it has."""
+
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    top_p: Annotated[float, Field(ge=0, le=1)] | None = None
+    frequency_penalty: Annotated[float, Field(ge=-2, le=2)] | None = None
+    presence_penalty: Annotated[float, Field(ge=-2, le=2)] | None = None
+    seed: Annotated[int, Field(ge=-(2**63), lt=2**63)] | None = None
+    stop: list[str] | None = None
+    reasoning_effort: str | None = None
+    thinking: Literal["adaptive"] | int | None = None  # a number is a budget of tokens
+    tool_choice: Literal["none", "auto", "required"] | None = None
+    forced_tool: str | None = None
+    parallel_tool_calls: bool | None = None
+
+    def only(self, *names: str) -> dict[str, Any]:
+        return self.model_dump(include=set(names), exclude_none=True)
+
+
+class JsonFormat(BaseModel, frozen=True):
+    """The reply must be JSON, and fit `shape` if there is one."""
+
+    shape: dict[str, Any] | None = None
+    name: str = "reply"
+    strict: bool = False
+
+
 @dataclass(frozen=True)
 class Request:
     messages: Sequence[Message]
     tools: Sequence[Tool] = ()
     max_tokens: int | None = None
-    options: dict[str, Any] = field(default_factory=dict)  # vetted, under their Chat names
-    stream: bool = False
-    stream_usage: bool = False
+    tuning: Tuning = field(default_factory=Tuning)
+    json_format: JsonFormat | None = None
 
 
 @dataclass(frozen=True)
@@ -60,8 +89,10 @@ class Rejection(Exception):
 
 
 class Model(Protocol):
-    @property
-    def name(self) -> str: ...
+    """The model of one run."""
+
+    name: str
+    meter: Meter | None  # none if it is free
 
     async def reply(self, request: Request, on_delay: Callable[[], None]) -> Reply:
         """Raises `Rejection` or `InfraError`. Calls `on_delay` if the provider holds things up."""

@@ -8,8 +8,10 @@ from contextlib import asynccontextmanager, suppress
 
 from aiohttp import web
 
-from agentcore.gateway import chat
+from agentcore.errors import InfraError
 from agentcore.gateway.conversation import Rejection
+from agentcore.gateway.dialects import DIALECTS, Chat, Dialect, Messages
+from agentcore.gateway.meter import estimate_tokens
 from agentcore.gateway.session import Session
 from agentcore.limits import MB
 from agentcore.text import printable, shorten
@@ -25,12 +27,18 @@ class Gateway:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.stop = session.stop
+        self._dialects = {name: dialect() for name, dialect in DIALECTS.items()}
+        self._settled = False
         # Far more requests and connections than a working loop makes, and too few to tire us.
         self._allowance = 10 * session.limits.step_cap + 200
 
     @property
     def busy(self) -> bool:
         return self._session.busy
+
+    @property
+    def settled(self) -> bool:
+        return self._settled and not self.busy
 
     @asynccontextmanager
     async def serve(self, listener: socket.socket) -> AsyncIterator[None]:
@@ -43,13 +51,16 @@ class Gateway:
         )
         accepting = asyncio.create_task(self._accept(listener, server))
         try:
-            yield
+            try:
+                yield
+            finally:
+                accepting.cancel()
+                await asyncio.wait([accepting])
+                for connection in server.connections:
+                    if connection.transport:
+                        connection.transport.abort()
+            await self._session.conclude()
         finally:
-            accepting.cancel()
-            await asyncio.wait([accepting])
-            for connection in server.connections:
-                if connection.transport:
-                    connection.transport.abort()
             await self._session.close()
 
     async def _accept(self, listener: socket.socket, server: web.Server) -> None:
@@ -66,7 +77,7 @@ class Gateway:
             except ConnectionError:
                 continue
             except OSError as error:
-                self._session.fault = f"The gateway could not take a connection: {error}"
+                self._session.fault = InfraError(f"The gateway took no connection: {error}")
                 self.stop.set()
                 return
             with suppress(OSError):
@@ -79,32 +90,46 @@ class Gateway:
         return self._allowance >= 0
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        model = self._session.model.name
+        path = request.path.rstrip("/")
+        named = next((one for one in self._dialects.values() if path.endswith(one.path)), None)
+        spoken = Messages if "anthropic-version" in request.headers else Chat
+        dialect = named or self._dialects[spoken.name]
         try:
             if not self._spend():
                 raise Rejection("This run has made too many requests.")
-            if request.method == "GET" and request.path.endswith("/models"):
-                return web.json_response(chat.write_models(model))
-            asked, reply = await self._session.answer(await self._body(request), chat.read_request)
+            if request.method == "GET" and path.endswith("/models"):
+                return web.json_response(dialect.write_models(self._session.model.name))
+            if request.method == "POST" and path.endswith("/messages/count_tokens"):
+                size = len(await self._body(request))
+                return web.json_response({"input_tokens": estimate_tokens(size)})
+            if request.method == "POST" and named:
+                return await self._answer(named, await self._body(request))
+            asked = printable(shorten(f"{request.method} {path}", 80))
+            served = ", ".join(f"/v1{one.path}" for one in DIALECTS.values())
+            raise self._refused(Rejection(f"{asked} is not served here. POST to {served}.", 404))
         except Rejection as rejection:
             return web.json_response(
-                chat.write_error(str(rejection)),
+                dialect.write_error(rejection),
                 status=rejection.status,
                 headers={"x-should-retry": "false"},
             )
+
+    async def _answer(self, dialect: Dialect, body: bytes) -> web.StreamResponse:
+        asked, reply = await self._session.answer(body, dialect)
+        self._settled = not reply.message.tool_calls or not self._session.unanswered()
+        written = dialect.write_reply(asked, reply, self._session.model.name)
         if not asked.stream:
-            return web.json_response(chat.write_reply(reply, model))
-        events = "".join(chat.write_stream(reply, model, asked.stream_usage))
+            return web.json_response(written)
+        events = "".join(dialect.write_stream(asked, written))
         return web.Response(text=events, content_type="text/event-stream")
 
     async def _body(self, request: web.BaseRequest) -> bytes:
-        if request.method == "POST" and request.path.rstrip("/").endswith(chat.PATH):
-            try:
-                return await request.clone(client_max_size=MOST_BODY_BYTES).read()
-            except web.HTTPRequestEntityTooLarge:
-                rejection = Rejection(f"The request is past {MOST_BODY_BYTES // MB} MB.", 413)
-        else:
-            asked = printable(shorten(f"{request.method} {request.path}", 80))
-            rejection = Rejection(f"{asked} is not served here. Use POST /v1{chat.PATH}.", 404)
+        try:
+            return await request.clone(client_max_size=MOST_BODY_BYTES).read()
+        except web.HTTPRequestEntityTooLarge:
+            too_large = Rejection(f"The request is past {MOST_BODY_BYTES // MB} MB.")
+            raise self._refused(too_large) from None
+
+    def _refused(self, rejection: Rejection) -> Rejection:
         self._session.refuse(rejection)
-        raise rejection
+        return rejection

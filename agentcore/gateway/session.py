@@ -4,17 +4,21 @@ import asyncio
 import hashlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from agentcore.errors import InfraError
-from agentcore.gateway.conversation import Model, Rejection, Reply, Request, check_history
+from agentcore.errors import InfraError, ProviderError
+from agentcore.gateway import finishing
+from agentcore.gateway.conversation import Model, Rejection, Reply, Request, ToolCall, check_history
+from agentcore.gateway.dialects import Asked, Dialect
+from agentcore.gateway.meter import estimate_tokens
 from agentcore.gateway.transcript import Call, Recorder, Transcript
 from agentcore.limits import MB, RunLimits
 
 logger = logging.getLogger(__name__)
 MOST_REFUSALS = 20
+_SHORTEST_REPLY = 16
 MOST_TRANSCRIPT_BYTES = 16 * MB
 
 
@@ -33,16 +37,18 @@ class _Open:
 
 
 class Session:
-    def __init__(self, model: Model, limits: RunLimits) -> None:
+    def __init__(self, model: Model, limits: RunLimits, finish_tools: Collection[str]) -> None:
         self.model = model
+        self._finish_tools = finish_tools
         self.limits = limits
         self.stop = asyncio.Event()
         self.limit_hit: Limit | None = None
-        self.fault = ""  # set when the attempt is void through no fault of the agent's
+        self.fault: InfraError | None = None  # it makes the attempt void
         self._recorder = Recorder()
         self._open: dict[bytes, _Open] = {}
+        self._last: tuple[Call, Request] | None = None  # the latest that was answered
         self._turn = asyncio.Lock()
-        self._waiters = self._steps = self._tokens = self._refusals = 0
+        self._waiters = self._steps = self._refusals = 0
 
     @property
     def transcript(self) -> Transcript:
@@ -52,15 +58,24 @@ class Session:
     def busy(self) -> bool:
         return self._waiters > 0
 
-    async def answer(self, body: bytes, read: Callable[[bytes], Request]) -> tuple[Request, Reply]:
+    def unanswered(self) -> list[ToolCall]:
+        """Tool calls that needed a result and have had none."""
+        prompt = finishing.prompt_of(self.transcript.messages)
+        return [
+            call
+            for call in self.transcript.unanswered()
+            if not finishing.is_finishing(call, prompt, self._finish_tools)
+        ]
+
+    async def answer(self, body: bytes, dialect: Dialect) -> tuple[Asked, Reply]:
         try:
-            request = read(body)
+            asked = dialect.read(body)
         except Rejection as rejection:
             self.refuse(rejection)
             raise
         key = hashlib.sha256(body).digest()
         if key not in self._open:
-            self._open[key] = _Open(asyncio.create_task(self._ask(key, request)))
+            self._open[key] = _Open(asyncio.create_task(self._ask(key, asked.request)))
         call = self._open[key]
         self._waiters += 1
         try:
@@ -70,7 +85,7 @@ class Session:
             self._waiters -= 1
         if self._open.get(key) is call:
             del self._open[key]
-        return request, call.answer.result()
+        return asked, call.answer.result()
 
     def refuse(self, rejection: Rejection, call: Call | None = None) -> None:
         self._refusals += 1
@@ -85,10 +100,15 @@ class Session:
         self.limit_hit = self.limit_hit or Limit.REQUESTS
         self.stop.set()
 
+    async def conclude(self) -> None:
+        """The agent has gone. If it left during our retries, they show whose fault that was."""
+        for call in [call for call in self._open.values() if call.delayed]:
+            await asyncio.wait([call.answer])
+            if not call.answer.exception():
+                self.fault = ProviderError("The agent's client gave up while we were retrying.")
+
     async def close(self) -> None:
         abandoned = list(self._open.values())
-        if any(call.delayed for call in abandoned):
-            self.fault = self.fault or "The agent's client gave up while the provider was failing."
         for call in abandoned:
             call.answer.cancel()
         await asyncio.gather(*(call.answer for call in abandoned), return_exceptions=True)
@@ -106,23 +126,28 @@ class Session:
             try:
                 self._check_size()
                 call = self._recorder.asked(request)
-                self._check_limits()
-                check_history(request.messages)
-                ceiling = min(
-                    request.max_tokens or self.limits.call_tokens, self.limits.call_tokens
+                # From our own record, which has the reasoning that the provider must get back.
+                messages = [self.transcript.messages[at] for at in call.sent]
+                room = self._room(call, request)
+                check_history(messages)
+                wanted = min(request.max_tokens or self.limits.call_tokens, self.limits.call_tokens)
+                bounded = replace(
+                    request, messages=messages, max_tokens=max(min(wanted, room), _SHORTEST_REPLY)
                 )
-                reply = await self.model.reply(replace(request, max_tokens=ceiling), on_delay)
+                reply = await self.model.reply(bounded, on_delay)
             except Rejection as rejection:
                 self.refuse(rejection, call)
                 raise
             except Exception as error:
                 if not isinstance(error, InfraError):
                     logger.exception("The gateway failed")
-                self.fault = str(error) or type(error).__name__
+                self.fault = error if isinstance(error, InfraError) else InfraError(repr(error))
                 self.stop.set()
                 raise Rejection("The model is unavailable. This attempt does not count.") from None
             self._steps += 1
-            self._tokens += reply.tokens_in + reply.tokens_out
+            self._last = call, request
+            if reply.cut_off and room < wanted:
+                self.limit_hit = self.limit_hit or Limit.TOKENS
             call.reply = self._recorder.add(reply.message)
             call.tokens_in, call.tokens_out = reply.tokens_in, reply.tokens_out
             call.seconds = round(time.monotonic() - started, 3)
@@ -133,10 +158,25 @@ class Session:
             self.limit_hit = self.limit_hit or Limit.TOKENS
             raise Rejection(f"The conversation is past {MOST_TRANSCRIPT_BYTES // MB} MB.")
 
-    def _check_limits(self) -> None:
+    def _room(self, call: Call, request: Request) -> int:
+        """The tokens that this call's reply may have, if the call may be made at all."""
         if self._steps >= self.limits.step_cap:
             self.limit_hit = self.limit_hit or Limit.STEPS
             raise Rejection(f"The step cap of {self.limits.step_cap} model calls is used up.")
-        if self._tokens >= self.limits.run_tokens:
+        if not (meter := self.model.meter):
+            return self.limits.call_tokens
+        room = meter.room_for_reply(self._tokens_in(call, request), self.limits)
+        if room < _SHORTEST_REPLY:
             self.limit_hit = self.limit_hit or Limit.TOKENS
-            raise Rejection(f"The run's limit of {self.limits.run_tokens:,} tokens is used up.")
+            raise Rejection("The run's budget has no room for this call.")
+        return room
+
+    def _tokens_in(self, call: Call, request: Request) -> int:
+        """The provider's own count of what it has seen before, and an estimate for the rest."""
+        new, tools, known = set(call.sent), request.tools, 0
+        if self._last and new.issuperset(self._last[0].sent) and tools == self._last[1].tools:
+            last = self._last[0]
+            new, tools, known = new - {*last.sent, last.reply}, (), last.tokens_in + last.tokens_out
+        parts = (*(self.transcript.messages[at] for at in new), *tools)
+        sizes = (len(part.model_dump_json(exclude_defaults=True).encode()) for part in parts)
+        return known + estimate_tokens(sum(sizes))

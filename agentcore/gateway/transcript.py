@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from agentcore.gateway.conversation import Message, Request, Tool
+from agentcore.gateway.conversation import Message, Request, Tool, ToolCall
 
 
 class Call(BaseModel):
@@ -40,9 +40,9 @@ class Transcript(BaseModel):
             seen.update(call.sent, [call.reply])
             yield call, new, None if call.reply is None else self.messages[call.reply]
 
-    def unanswered(self) -> list[str]:
-        """The names of the tool calls whose results the model was never sent."""
-        waiting: list[tuple[str, str]] = []
+    def unanswered(self) -> list[ToolCall]:
+        """The tool calls whose results the model was never sent."""
+        waiting: list[ToolCall] = []
         latest: set[str] = set()
         for call, new, reply in self.exchanges():
             answered = {self.messages[at].answers for at in call.sent}
@@ -50,10 +50,10 @@ class Transcript(BaseModel):
                 # Some agents send results back as the user's words.
                 answered |= latest if any(message.role == "user" for message in new) else set()
             if reply:
-                waiting = [(id_, name) for id_, name in waiting if id_ not in answered]
-                waiting += [(called.id, called.name) for called in reply.tool_calls]
+                waiting = [called for called in waiting if called.id not in answered]
+                waiting += reply.tool_calls
                 latest = {called.id for called in reply.tool_calls}
-        return [name for _, name in waiting]
+        return waiting
 
 
 class Recorder:
@@ -90,7 +90,8 @@ class Recorder:
 
 def _identity(message: Message) -> Hashable:
     calls = tuple((call.id, call.name, _canonical(call.arguments)) for call in message.tool_calls)
-    return message.role, message.text, message.answers, calls
+    text = message.text.strip() if message.role == "assistant" else message.text
+    return message.role, text, message.answers, message.is_error, calls
 
 
 def _canonical(arguments: str) -> str:

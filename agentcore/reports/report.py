@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from agentcore import stats
 from agentcore.outcomes import Outcome
 from agentcore.reports.runlog import RunLine
-from agentcore.text import count
+from agentcore.text import count, some
 
 _LARGEST_K = 100
 
@@ -54,9 +54,18 @@ class Failure(BaseModel, frozen=True):
     outcome: Outcome
     reason: str | None
     detail: str | None
+    advice: str | None
     failed_check: str | None
     cause: str | None
     transcript: str | None
+
+
+class ProbeResult(BaseModel, frozen=True):
+    title: str
+    outcome: Outcome
+    detail: str | None
+    advice: str | None
+    transcript: str
 
 
 class Report(Tally, frozen=True):
@@ -68,6 +77,7 @@ class Report(Tally, frozen=True):
     by_kind: dict[str, Tally]
     failures: list[Failure]
     versions: dict[str, str]
+    probes: dict[str, ProbeResult] = {}
 
 
 def headline(tally: Tally, trials: int | None) -> str:
@@ -99,10 +109,6 @@ def build_report(lines: Sequence[RunLine]) -> Report:
     tasks = reduce_trials(lines)
     tally = _tally(tasks)
     trials = {task.trials for task in tasks}
-    versions = defaultdict(set)
-    for line in lines:
-        for name, version in (line.versions or {}).items():
-            versions[name].add(version)
     return Report(
         **dict(tally),
         trials=trials.pop() if len(trials) == 1 else None,
@@ -116,8 +122,16 @@ def build_report(lines: Sequence[RunLine]) -> Report:
             for line in sorted(lines, key=lambda line: (line.task, line.trial))
             if line.outcome is not Outcome.PASS
         ],
-        versions={name: ", ".join(sorted(seen)) for name, seen in versions.items()},
+        versions=merge_versions(line.versions or {} for line in lines),
     )
+
+
+def merge_versions(of_runs: Iterable[dict[str, str]]) -> dict[str, str]:
+    seen = defaultdict(set)
+    for versions in of_runs:
+        for name, version in versions.items():
+            seen[name].add(version)
+    return {name: some(sorted(values)) for name, values in sorted(seen.items())}
 
 
 def _by_kind(tasks: Sequence[TaskResult]) -> dict[str, list[TaskResult]]:

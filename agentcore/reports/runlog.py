@@ -45,6 +45,7 @@ class RunLine(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whit
     cause: str | None = None  # a person's diagnosis
     reason: str | None = None  # ours
     detail: str | None = None
+    advice: str | None = None
     versions: dict[str, str] | None = None
 
 

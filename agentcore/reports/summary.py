@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from agentcore.outcomes import Outcome
 from agentcore.reports.report import Report, headline
 from agentcore.text import printable
 
@@ -34,6 +35,22 @@ def summarise(report: Report) -> str:
         lines += [f"    {why}"] if why else []
     if len(alike) > _MOST_FAILURES:
         lines.append(f"  and {len(alike) - _MOST_FAILURES} more; --json lists them all")
+    advice = dict.fromkeys(failure.advice for failure in report.failures if failure.advice)
+    lines += [f"\n{one}" for one in list(advice)[:3]]
+    lines += _probe_lines(report)
+    if report.versions:
+        made = (f"{name.replace('_', ' ')} {value}" for name, value in report.versions.items())
+        lines += ["", f"Produced by: {'; '.join(made)}."]
     if report.versions.get("model") == "scripted":
-        lines += ["", "The scripted model tests an agent's loop and tools, not its prompt."]
+        lines.append("The scripted model tests an agent's loop and tools, not its prompt.")
     return printable("\n".join(lines))
+
+
+def _probe_lines(report: Report) -> list[str]:
+    probes = report.probes.values()
+    passed = sum(probe.outcome is Outcome.PASS for probe in probes)
+    lines = ["", f"Loop probes: {passed} of {len(probes)} passed"] if probes else []
+    for probe in probes:
+        lines.append(f"  {probe.outcome.mark:12}{probe.title}")
+        lines += [f"{'':14}{note}" for note in (probe.detail, probe.advice) if note]
+    return lines

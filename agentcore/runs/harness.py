@@ -1,84 +1,138 @@
 """Makes one attempt at a run. The command line and the workers both come through here."""
 
 import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from agentcore import changes
 from agentcore.agents import AGENT_FOLDER, Agent
 from agentcore.checks import run_check
 from agentcore.errors import InfraError
 from agentcore.gateway.conversation import Model
-from agentcore.gateway.scripted import ScriptedModel
 from agentcore.gateway.server import Gateway
-from agentcore.gateway.session import Session
+from agentcore.gateway.session import Limit, Session
 from agentcore.limits import RunLimits
+from agentcore.outcomes import Outcome, Verdict
+from agentcore.probes import Probe, scenarios
+from agentcore.probes.verdicts import judge_probe
+from agentcore.runs.diagnosis import diagnose
+from agentcore.runs.environment import Environment
 from agentcore.runs.records import RunRecord
 from agentcore.runs.verdicts import judge_conduct, judge_folder
-from agentcore.sandbox import GATEWAY_PORT, Job, Sandbox
+from agentcore.sandbox import Job, Result, Runner
+from agentcore.scripted.model import ScriptedModel
+from agentcore.scripted.solution import Solution
 from agentcore.tasks import Task
+from agentcore.trees import Tree
 
 MOST_ATTEMPTS = 3  # at a run that keeps ending in `infra_error`
 
 
-async def attempt_run(
-    sandbox: Sandbox, agent: Agent, task: Task, limits: RunLimits, live: Model | None = None
-) -> RunRecord:
-    """With no `live` model, the scripted one answers."""
-    finish_tools = agent.settings.finish_tools
-    session = Session(live or ScriptedModel(task, limits.step_cap, finish_tools), limits)
-    transcript = session.transcript
-    try:
-        result = await sandbox.run(_job(agent, task, session))
-        if session.fault:
-            raise InfraError(session.fault)
-        verdict = judge_conduct(result, session, finish_tools)
+@dataclass(frozen=True)
+class Harness:
+    runner: Runner
+    agent: Agent
+    limits: RunLimits
+    environment: Environment = field(default_factory=Environment)
+
+    async def attempt(self, task: Task, live: Model | None = None) -> RunRecord:
+        """With no `live` model, the scripted one answers. A live one serves a single attempt."""
+        settings, limits = self.agent.settings, self.limits
+        model = live or ScriptedModel(Solution(task).walk, limits.step_cap, settings.finish_tools)
+        session = Session(model, limits, settings.finish_tools)
         seen = check = None
-        if result.work is not None:
-            seen = await asyncio.to_thread(
-                changes.inspect, task, result.work, agent.settings.ignore
-            )
-            try:
-                check = await run_check(sandbox, task, seen.folder, transcript.last_text, limits)
-            except InfraError:
-                # A run that has failed already gets no second try because we could not check it.
-                if not verdict:
-                    raise
-            else:
-                verdict = verdict or judge_folder(seen.forbidden, check)
-    except InfraError as error:
-        return RunRecord.void(error, transcript=transcript)
-    assert verdict  # A run with no folder is past the disk limit.
+        try:
+            result = await self._run(task, session, {})
+            verdict = judge_conduct(result, session)
+            if result.work is not None:
+                seen = await asyncio.to_thread(changes.inspect, task, result.work, settings.ignore)
+                reply = session.transcript.last_text
+                try:
+                    check = await run_check(self.runner, task, seen.folder, reply, limits)
+                except InfraError:
+                    # A run that has failed already gets no second try for a fault in its check.
+                    if not verdict:
+                        raise
+                else:
+                    # No model could have undone a forbidden change, so it settles an open verdict.
+                    if not verdict or (seen.forbidden and not verdict.outcome.decided):
+                        verdict = judge_folder(seen.forbidden, check)
+        except InfraError as error:
+            return RunRecord.void(error, **_said(session))
+        assert verdict  # A run with no folder is past the disk limit.
+        verdict = self._advised(verdict, result, session, seen.forbidden if seen else [])
+        found = {"changes": seen.changes, "own_logs": seen.own_logs} if seen else {}
+        return _record(verdict, result, session, check=check, **found)
+
+    async def probe(self, probe: Probe) -> RunRecord:
+        finish_tools = self.agent.settings.finish_tools
+        limits = self.limits.model_copy(update={"step_cap": probe.step_cap})
+        session = Session(
+            ScriptedModel(probe.script, probe.step_cap, finish_tools), limits, finish_tools
+        )
+        try:
+            result = await self._run(probe.task, session, {"/start": scenarios.OUTSIDE})
+        except InfraError as error:
+            return RunRecord.void(error, **_said(session))
+        conduct = judge_conduct(result, session)
+        verdict = judge_probe(
+            probe,
+            conduct and self._advised(conduct, result, session, []),
+            replies=len(session.transcript.replies),
+            overran=session.limit_hit is Limit.STEPS,
+            exit_code=result.exit_code,
+        )
+        return _record(verdict, result, session)
+
+    async def _run(self, task: Task, session: Session, beside: Mapping[str, Tree]) -> Result:
+        agent, goal = self.agent, task.facts.goal
+        by_argument = agent.settings.goal == "argument"
+        exit_line = agent.settings.exit_line
+        job = Job(
+            command=[*agent.command, goal] if by_argument else agent.command,
+            work=task.start,
+            folders={AGENT_FOLDER: agent.mounted_files, **beside},
+            limits=session.limits,
+            environment=self.environment.variables_for(
+                agent, session.model.name, session.limits.step_cap
+            ),
+            # A prompt reads one line, so a goal of several would arrive as several goals.
+            stdin=b"" if by_argument else f"{' '.join(goal.splitlines())}\n".encode(),
+            last_input=f"{exit_line}\n".encode() if exit_line else b"",
+            service=Gateway(session),
+            keep_work=True,
+            # Agents often keep their log beside their source.
+            open_folder=AGENT_FOLDER if agent.settings.ignore else None,
+            packages=self.environment.packages,
+            needs_node=agent.needs_node,
+        )
+        result = await self.runner.run(job)
+        if session.fault:
+            raise session.fault
+        return result
+
+    def _advised(
+        self, verdict: Verdict, result: Result, session: Session, forbidden: list[str]
+    ) -> Verdict:
+        if verdict.outcome is Outcome.PASS:
+            return verdict
+        reached = bool(session.transcript.calls)
+        advice = diagnose(self.agent, result, self.environment.packages, reached, forbidden)
+        return verdict.model_copy(update={"advice": advice})
+
+
+def _said(session: Session) -> dict[str, Any]:
+    meter = session.model.meter
+    return {"transcript": session.transcript, **({"spent": meter.spent} if meter else {})}
+
+
+def _record(verdict: Verdict, result: Result, session: Session, **evidence: Any) -> RunRecord:
     return RunRecord(
         verdict=verdict,
-        transcript=transcript,
-        changes=seen.changes if seen else [],
-        check=check,
         output=result.output,
         exit_code=result.exit_code,
         seconds=round(result.seconds, 2),
-    )
-
-
-def _job(agent: Agent, task: Task, session: Session) -> Job:
-    settings, goal = agent.settings, task.facts.goal
-    by_argument = settings.goal == "argument"
-    # A prompt reads one line, so a goal of several would arrive as several goals.
-    typed = ["" if by_argument else " ".join(goal.splitlines()), settings.exit_line]
-    address = f"http://127.0.0.1:{GATEWAY_PORT}"
-    return Job(
-        command=[*agent.command, goal] if by_argument else agent.command,
-        work=task.start,
-        read_only={AGENT_FOLDER: agent.files},
-        limits=session.limits,
-        environment={
-            **settings.env,
-            "OPENAI_BASE_URL": f"{address}/v1",
-            "OPENAI_API_KEY": "placeholder",
-            "ANTHROPIC_BASE_URL": address,
-            "ANTHROPIC_API_KEY": "placeholder",
-            "MODEL": session.model.name,
-            "STEP_CAP": str(session.limits.step_cap),
-        },
-        stdin="".join(f"{line}\n" for line in typed if line).encode(),
-        service=Gateway(session),
-        keep_work=True,
+        **_said(session),
+        **evidence,
     )

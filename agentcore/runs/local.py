@@ -1,105 +1,100 @@
 """Grades an agent on this machine, and writes the results to a folder."""
 
 import asyncio
-import re
-from collections.abc import Callable
-from importlib.metadata import version
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from agentcore.agents import Agent
 from agentcore.errors import InputError
-from agentcore.gateway import scripted
 from agentcore.gateway.conversation import Model
-from agentcore.limits import RunLimits
 from agentcore.outcomes import Outcome
-from agentcore.reports.report import Report, build_report
+from agentcore.probes import Probe
+from agentcore.reports.page import render_page
+from agentcore.reports.report import ProbeResult, Report, build_report
 from agentcore.reports.runlog import RunLine
-from agentcore.runs.harness import MOST_ATTEMPTS, attempt_run
+from agentcore.runs.harness import MOST_ATTEMPTS, Harness
 from agentcore.runs.records import RunRecord
-from agentcore.runtimes import runtime_name
-from agentcore.sandbox import Sandbox
-from agentcore.tasks import Task, TaskSet
+from agentcore.tasks import Task
+from agentcore.tasks.export import file_name
 
 LOG = "runs.jsonl"
 
 
-class ResultFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        if (path / LOG).exists():
-            raise InputError(f"{path} already holds results. Choose another --out, or remove it.")
+class LocalGrading:
+    def __init__(
+        self, harness: Harness, folder: Path, versions: dict[str, str], at_once: int
+    ) -> None:
+        self._harness = harness
+        self._folder = folder
+        self._versions = versions
+        self._slots = asyncio.Semaphore(at_once)
+        if (folder / LOG).exists():
+            raise InputError(f"{folder} already holds results. Choose another --out, or remove it.")
         try:
-            (path / "transcripts").mkdir(parents=True, exist_ok=True)
+            (folder / "transcripts").mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+            raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
 
-    def save(
-        self, task: Task, trial: int, attempt: int, record: RunRecord, versions: dict[str, str]
-    ) -> RunLine:
-        name = re.sub(r"[^A-Za-z0-9_-]", "_", task.id)
-        if name != task.id:
-            name += f".{task.digest[:8]}"
-        transcript = f"transcripts/{name}.{trial}{f'.retry{attempt}' if attempt else ''}.json"
-        (self.path / transcript).write_bytes(record.model_dump_json(indent=1).encode())
+    async def grade(
+        self,
+        runs: Sequence[tuple[Task, int]],
+        probes: Sequence[Probe],
+        new_model: Callable[[], Model | None],
+        on_finish: Callable[[], object],
+    ) -> Report:
+        async def attempts(
+            task: Task, trial: int, attempt: Callable[[], Awaitable[RunRecord]]
+        ) -> list[RunLine]:
+            lines: list[RunLine] = []
+            async with self._slots:
+                for number in range(MOST_ATTEMPTS):
+                    lines.append(self._save(task, trial, number, await attempt()))
+                    if lines[-1].outcome is not Outcome.INFRA_ERROR:
+                        break
+            on_finish()
+            return lines
+
+        def attempt_task(task: Task) -> Awaitable[RunRecord]:
+            return self._harness.attempt(task, new_model())
+
+        logged = await asyncio.gather(
+            *(attempts(task, trial, partial(attempt_task, task)) for task, trial in runs),
+            *(attempts(probe.task, 1, partial(self._harness.probe, probe)) for probe in probes),
+        )
+        of_tasks, of_probes = logged[: len(runs)], [lines[-1] for lines in logged[len(runs) :]]
+        latest = [lines[-1] for lines in of_tasks]
+        results = {
+            probe.id: ProbeResult(title=probe.title, **dict(line))
+            for probe, line in zip(probes, of_probes, strict=True)
+        }
+        report = build_report(latest).model_copy(update={"probes": results})
+        goals = {task.id: task.facts.goal for task, _ in runs}
+        self._write("report.html", render_page(report, latest, goals, self._load))
+        self._write("report.json", report.model_dump_json(indent=2))
+        # Last, so that an interrupted grading leaves no log that could pass for a whole one.
+        self._write(
+            LOG, "".join(f"{line.model_dump_json()}\n" for lines in of_tasks for line in lines)
+        )
+        return report
+
+    def _save(self, task: Task, trial: int, attempt: int, record: RunRecord) -> RunLine:
+        label = trial if task.check_files else "probe"
+        path = f"transcripts/{file_name(task)}.{label}{f'.retry{attempt}' if attempt else ''}.json"
+        self._write(path, record.model_dump_json(indent=1))
         return RunLine(
             task=task.id,
             task_hash=task.digest,
             kind=task.facts.kind,
             trial=trial,
             outcome=record.verdict.outcome,
-            transcript=transcript,
-            versions=versions,
+            transcript=path,
+            versions=self._versions | record.versions(task.facts.goal),
             **record.usage(),  # type: ignore[arg-type]
             **record.verdict.model_dump(),
         )
 
-    def finish(self, lines: list[RunLine], report: Report) -> None:
-        """The log appears whole or not at all, so an interrupted grading cannot pass for one."""
-        (self.path / "report.json").write_bytes(report.model_dump_json(indent=2).encode())
-        (self.path / LOG).write_bytes("".join(f"{x.model_dump_json()}\n" for x in lines).encode())
+    def _write(self, name: str, text: str) -> None:
+        (self._folder / name).write_bytes(text.encode())
 
-
-async def grade_locally(
-    sandbox: Sandbox,
-    agent: Agent,
-    task_set: TaskSet,
-    *,
-    trials: int | None,
-    limits: RunLimits,
-    live: Model | None,
-    at_once: int,
-    results: ResultFolder,
-    progress: Callable[[int, int], None],
-) -> Report:
-    versions = {
-        "thrice": version("thrice"),
-        "runtime": runtime_name(),
-        "model": live.name if live else scripted.NAME,
-        "agent": agent.digest[:16],
-        "task_set": task_set.digest[:16],
-    }
-    runs = [
-        (task, trial + 1)
-        for task in task_set.tasks
-        for trial in range(trials or task.facts.trials or task_set.plan.trials)
-    ]
-    slots = asyncio.Semaphore(at_once)
-    finished = 0
-
-    async def run(task: Task, trial: int) -> list[RunLine]:
-        nonlocal finished
-        lines = []
-        async with slots:
-            for attempt in range(MOST_ATTEMPTS):
-                record = await attempt_run(sandbox, agent, task, limits, live)
-                lines.append(results.save(task, trial, attempt, record, versions))
-                if record.verdict.outcome is not Outcome.INFRA_ERROR:
-                    break
-        finished += 1
-        progress(finished, len(runs))
-        return lines
-
-    attempts = await asyncio.gather(*(run(task, trial) for task, trial in runs))
-    report = build_report([lines[-1] for lines in attempts])
-    results.finish([line for lines in attempts for line in lines], report)
-    return report
+    def _load(self, name: str) -> RunRecord:
+        return RunRecord.model_validate_json((self._folder / name).read_bytes())

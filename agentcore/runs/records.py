@@ -1,11 +1,14 @@
 """Everything that is kept of one attempt at a run."""
 
+import hashlib
 from typing import Any, Self
 
 from pydantic import BaseModel
 
 from agentcore.changes import Change
 from agentcore.checks import CheckResult
+from agentcore.errors import ProviderError
+from agentcore.gateway.meter import Spent
 from agentcore.gateway.transcript import Transcript
 from agentcore.outcomes import Reason, Verdict
 from agentcore.text import printable
@@ -15,15 +18,18 @@ class RunRecord(BaseModel, frozen=True):
     verdict: Verdict
     transcript: Transcript = Transcript()
     changes: list[Change] = []
+    own_logs: list[str] = []
     check: CheckResult | None = None
     output: str = ""
     exit_code: int | None = None
     seconds: float = 0
+    spent: Spent = Spent()  # with what the gateway itself asked, and calls left unanswered
+    provider_at_fault: bool = False
 
     @classmethod
     def void(cls, cause: object, **known: Any) -> Self:
         verdict = Verdict(reason=Reason.INFRASTRUCTURE, detail=printable(str(cause)))
-        return cls(verdict=verdict, **known)
+        return cls(verdict=verdict, provider_at_fault=isinstance(cause, ProviderError), **known)
 
     def usage(self) -> dict[str, int]:
         replies, calls = self.transcript.replies, self.transcript.calls
@@ -32,4 +38,18 @@ class RunRecord(BaseModel, frozen=True):
             "tool_calls": sum(len(reply.tool_calls) for reply in replies),
             "tokens_in": sum(call.tokens_in for call in calls),
             "tokens_out": sum(call.tokens_out for call in calls),
+        }
+
+    def versions(self, goal: str) -> dict[str, str]:
+        """Hashes of the agent's system prompt and tool descriptions, if it sent any."""
+        transcript = self.transcript
+        system = next((one.text for one in transcript.messages if one.role == "system"), "")
+        parts = {
+            "system_prompt": system.replace(goal, ""),
+            "tools": "".join(tool.model_dump_json() for tool in transcript.tools),
+        }
+        return {
+            name: hashlib.sha256(text.encode()).hexdigest()[:16]
+            for name, text in parts.items()
+            if text
         }

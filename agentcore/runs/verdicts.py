@@ -1,14 +1,14 @@
 """The one place where evidence becomes a verdict. An agent's claim of success is not evidence."""
 
+import re
 import signal
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from agentcore.checks import CheckResult
-from agentcore.gateway.binding import is_finishing
-from agentcore.gateway.scripted import ScriptedModel
 from agentcore.gateway.session import Limit, Session
 from agentcore.outcomes import Reason, Verdict
 from agentcore.sandbox import Exceeded, Result
+from agentcore.scripted.model import ScriptedModel
 from agentcore.text import count, last_line, printable, shorten, some
 
 
@@ -16,14 +16,26 @@ def _verdict(reason: Reason, detail: str, failed_check: str | None = None) -> Ve
     return Verdict(reason=reason, detail=printable(detail), failed_check=failed_check)
 
 
-def judge_conduct(
-    result: Result, session: Session, finish_tools: Collection[str]
-) -> Verdict | None:
+def judge_conduct(result: Result, session: Session) -> Verdict | None:
     """Why the agent cannot be said to have finished, if it cannot."""
-    return _past_a_limit(result, session) or _unfinished(result, session, finish_tools)
+    return (
+        _out_of_resources(result, session)
+        or _left_the_script(session)
+        or _past_a_limit(result, session)
+        or _unfinished(result, session)
+    )
 
 
-def _past_a_limit(result: Result, session: Session) -> Verdict | None:
+def _left_the_script(session: Session) -> Verdict | None:
+    """Whatever an agent did after the script broke off follows from that."""
+    if not isinstance(script := session.model, ScriptedModel):
+        return None
+    if script.undrivable:
+        return _verdict(Reason.MISSING_TOOL, script.undrivable)
+    return _verdict(Reason.BROKEN_LOOP, script.derailed) if script.derailed else None
+
+
+def _out_of_resources(result: Result, session: Session) -> Verdict | None:
     limits = session.limits
     if result.exceeded is Exceeded.MEMORY:
         return _verdict(Reason.MEMORY_LIMIT, f"It used more than {limits.memory_mb} MB of memory.")
@@ -32,10 +44,17 @@ def _past_a_limit(result: Result, session: Session) -> Verdict | None:
             Reason.DISK_LIMIT,
             f"It wrote more than {limits.disk_mb} MB, too many files, or folders too deep.",
         )
+    return None
+
+
+def _past_a_limit(result: Result, session: Session) -> Verdict | None:
+    limits = session.limits
     if session.limit_hit is Limit.STEPS:
         return _verdict(Reason.STEP_CAP, f"It called the model again after {_steps(session)}.")
     if session.limit_hit is Limit.TOKENS:
-        return _verdict(Reason.TOKEN_LIMIT, _last_refusal(session))
+        return _verdict(
+            Reason.TOKEN_LIMIT, _last_refusal(session) or "The run's budget cut a reply short."
+        )
     if session.limit_hit is Limit.REQUESTS:
         return _verdict(Reason.REQUEST_LIMIT, f"It flooded the gateway. {_last_refusal(session)}")
     if result.exceeded is Exceeded.TIME:
@@ -46,28 +65,23 @@ def _past_a_limit(result: Result, session: Session) -> Verdict | None:
     return None
 
 
-def _unfinished(result: Result, session: Session, finish_tools: Collection[str]) -> Verdict | None:
+def _unfinished(result: Result, session: Session) -> Verdict | None:
     transcript = session.transcript
     script = session.model if isinstance(session.model, ScriptedModel) else None
-    unanswered = [name for name in transcript.unanswered() if not is_finishing(name, finish_tools)]
+    unanswered = session.unanswered()
     refused = transcript.calls[-1].refusal if transcript.calls else ""
-
-    if script and script.undrivable:
-        return _verdict(Reason.MISSING_TOOL, script.undrivable)
-    if script and script.derailed:
-        return _verdict(Reason.BROKEN_LOOP, script.derailed)
     if refused and (result.exit_code or unanswered or not transcript.replies):
         return _verdict(Reason.BROKEN_LOOP, f"Its last request was refused. {refused}")
     if unanswered and len(transcript.replies) >= session.limits.step_cap:
         return _verdict(Reason.STEP_CAP, f"It was still calling tools after {_steps(session)}.")
     if result.exit_code:
         return _verdict(
-            Reason.CRASHED, f"It {_ending(result.exit_code)}. {last_line(result.output)}"
+            Reason.CRASHED, f"It {_ending(result.exit_code)}. {_error_line(result.output)}"
         )
     if not transcript.replies:
         return _verdict(Reason.NO_MODEL_CALL, "It exited without getting a reply from the model.")
     if unanswered or (script and not script.finished):
-        name = shorten(unanswered[0], 60) if unanswered else "a tool"
+        name = shorten(unanswered[0].name, 60) if unanswered else "a tool"
         return _verdict(Reason.GAVE_UP, f"It exited without answering the model's call to {name}.")
     return None
 
@@ -94,6 +108,13 @@ def _steps(session: Session) -> str:
 
 def _last_refusal(session: Session) -> str:
     return next((call.refusal for call in reversed(session.transcript.calls) if call.refusal), "")
+
+
+def _error_line(output: str) -> str:
+    """Node prints the error first, and then its stack and properties."""
+    errors = re.findall(r"(?m)^[\w.]{0,80}Error\b.*", output[-5000:])
+    from_node = re.search(r"Node\.js v[\d.]+\s*\Z", output[-100:])
+    return last_line(errors[0] if errors and from_node else output)
 
 
 def _ending(exit_code: int) -> str:

@@ -1,5 +1,6 @@
-"""The Python environment that agents and checks run in, apart from the server's own."""
+"""The environments that agents and checks run in, apart from the server's own."""
 
-from agentcore.runtimes.python import Runtime, ensure_runtime, runtime_name
+from agentcore.runtimes.building import Runtime, ensure_runtime, prepare, runtime_name
+from agentcore.runtimes.packages import Packages
 
-__all__ = ["Runtime", "ensure_runtime", "runtime_name"]
+__all__ = ["Packages", "Runtime", "ensure_runtime", "prepare", "runtime_name"]

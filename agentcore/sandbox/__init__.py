@@ -18,7 +18,7 @@ the closed socket ends every run.
 A program's fault is a field of `Result`. The sandbox's own fault is an `InfraError`.
 """
 
-from agentcore.sandbox.host import Sandbox
-from agentcore.sandbox.job import GATEWAY_PORT, Exceeded, Job, Result
+from agentcore.sandbox.job import GATEWAY_PORT, Exceeded, Job, Result, Runner
 
-__all__ = ["GATEWAY_PORT", "Exceeded", "Job", "Result", "Sandbox"]
+# `host.Sandbox` is not here, since it can be imported only on Linux.
+__all__ = ["GATEWAY_PORT", "Exceeded", "Job", "Result", "Runner"]

@@ -3,6 +3,7 @@
 import asyncio
 import platform
 import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 from agentcore.errors import InfraError
 from agentcore.limits import RunLimits
 from agentcore.runtimes import ensure_runtime
-from agentcore.sandbox import Job, Sandbox, jail
+from agentcore.sandbox import Job, jail
 from agentcore.sandbox.seccomp import compiled_filter
 
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -37,7 +38,8 @@ def examine_host() -> list[Finding]:
         "bubblewrap": jail.bubblewrap,
         "kernel": _kernel,
         "seccomp": lambda: f"a filter of {len(compiled_filter()) // 8} instructions",
-        "runtime": lambda: str(ensure_runtime().folder),
+        "runtime": lambda: str(ensure_runtime().python),
+        "node (optional)": _node,
         "sandbox": _sandbox,
     }
     findings = []
@@ -63,7 +65,14 @@ def _kernel() -> str:
     return release
 
 
+def _node() -> str:
+    found = shutil.which("node") and shutil.which("npm")
+    return "found" if found else "not found; JavaScript and TypeScript agents need Node.js and npm"
+
+
 def _sandbox() -> str:
+    from agentcore.sandbox.host import Sandbox
+
     try:
         with Sandbox() as sandbox:
             job = Job(["python", "-c", "import httpx"], {}, {}, RunLimits())

@@ -1,6 +1,7 @@
 """The host's side of a run: hand the job over, watch it, and collect what it left."""
 
 import asyncio
+import io
 import json
 import marshal
 import os
@@ -13,17 +14,20 @@ from typing import Any, Self
 from agentcore import trees
 from agentcore.errors import InfraError
 from agentcore.limits import MB
-from agentcore.runtimes import ensure_runtime
+from agentcore.runtimes import Runtime
+from agentcore.runtimes.shelf import Shelf
 from agentcore.sandbox.job import GATEWAY_PORT, Exceeded, Job, Result
 from agentcore.sandbox.launcher.isolation import Files
 from agentcore.sandbox.launchers import Launcher, libraries_for
 from agentcore.sandbox.seccomp import compiled_filter
-from agentcore.sandbox.snapshot import is_full, snapshot
+from agentcore.sandbox.snapshot import snapshot
+from agentcore.sandbox.typist import Typist
 from agentcore.sandbox.watch import TICK, Watch
 from agentcore.text import last_line, printable
 from agentcore.trees import Tree
 
 _NEW_FILES = 10_000
+_MOST_LAUNCHERS = 8  # beyond those in use
 _THREAD_STACK = 8 * MB
 _PATIENCE = 300  # seconds for a run to start, or to end once it is killed
 
@@ -32,9 +36,9 @@ class Sandbox:
     """Runs jobs concurrently on one event loop. No job can see a path in `private`."""
 
     def __init__(self, private: Sequence[Path] = ()) -> None:
-        self._runtime = ensure_runtime()
+        self._shelf = Shelf()
         self._private = private
-        self._launchers: dict[tuple[str, ...], Launcher] = {}
+        self._launchers: dict[tuple[Runtime, tuple[str, ...]], Launcher] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -47,8 +51,13 @@ class Sandbox:
             self._launchers.popitem()[1].close()
 
     async def run(self, job: Job) -> Result:
+        runtime = await self._shelf.get(job.packages, job.needs_node)
         try:
-            launcher = self._launcher(libraries_for(job))
+            launcher = self._launcher(runtime, libraries_for(job))
+        except OSError as error:
+            raise InfraError(f"The sandbox cannot be started: {error}") from error
+        launcher.jobs += 1
+        try:
             async with AsyncExitStack() as stack:
                 return await _run(job, launcher, stack)
         except (OSError, EOFError) as error:
@@ -58,15 +67,19 @@ class Sandbox:
             else:
                 cause = str(error) or "it did not answer"
             raise InfraError(f"The sandbox failed: {cause or 'its launcher ended'}") from error
+        finally:
+            launcher.jobs -= 1
 
-    def _launcher(self, libraries: tuple[str, ...]) -> Launcher:
-        launcher = self._launchers.get(libraries)
+    def _launcher(self, runtime: Runtime, libraries: tuple[str, ...]) -> Launcher:
+        launcher = self._launchers.pop((runtime, libraries), None)
         if launcher and not launcher.alive:
             launcher.close()
             launcher = None
-        if not launcher:
-            launcher = Launcher(self._runtime, self._private, libraries)
-            self._launchers[libraries] = launcher
+        idle = [key for key, other in self._launchers.items() if not other.jobs]
+        for least_recent in idle[:-_MOST_LAUNCHERS]:
+            self._launchers.pop(least_recent).close()
+        launcher = launcher or Launcher(runtime, self._private, libraries)
+        self._launchers[runtime, libraries] = launcher
         return launcher
 
 
@@ -86,9 +99,15 @@ async def _run(job: Job, launcher: Launcher, stack: AsyncExitStack) -> Result:
             except BlockingIOError:
                 await asyncio.sleep(TICK)
 
-    _, (proc, work, *port) = await control.receive()
+    _, (proc, work, stdin, *port) = await control.receive()
     watch = Watch(proc, job.limits)
     service = job.service
+    # The pipe is closed early, to end the program's input, so it takes the descriptor over.
+    pipe = io.FileIO(stdin, "w")
+    control.received.remove(stdin)
+    transport, _ = await asyncio.get_running_loop().connect_write_pipe(asyncio.BaseProtocol, pipe)
+    typist = Typist(transport, job)
+    stack.callback(typist.close)
     async with AsyncExitStack() as serving:
         if service:
             listener = serving.enter_context(socket.socket(fileno=os.dup(port[0])))
@@ -96,6 +115,7 @@ async def _run(job: Job, launcher: Launcher, stack: AsyncExitStack) -> Result:
         exceeded = None
         while not await control.readable(TICK):
             exceeded = watch.sample(waiting_for_us=bool(service and service.busy))
+            typist.notice_idle(watch.idle_for)
             if exceeded or (service and service.stop.is_set()):
                 with suppress(OSError):
                     ours.shutdown(socket.SHUT_WR)
@@ -103,8 +123,11 @@ async def _run(job: Job, launcher: Launcher, stack: AsyncExitStack) -> Result:
         end, _ = await control.receive()
 
     at_end = watch.finish(end["cpu"], end["memory"])
-    files = await asyncio.to_thread(snapshot, work) if job.keep_work else None
-    out_of_disk = is_full(work) or (job.keep_work and files is None)
+    disk, files = os.statvfs(work), None
+    if job.keep_work:
+        folder = Path(f"/proc/self/fd/{work}")
+        files = await asyncio.to_thread(snapshot, folder, disk.f_blocks * disk.f_frsize)
+    out_of_disk = not (disk.f_bfree and disk.f_ffree) or (job.keep_work and files is None)
     output = os.pread(job_file, os.fstat(job_file).st_size, 0)
     return Result(
         exit_code=end["exit_code"],
@@ -120,7 +143,12 @@ class _Control:
 
     def __init__(self, connection: socket.socket, stack: AsyncExitStack) -> None:
         self._socket = connection
-        self._stack = stack
+        self.received: list[int] = []
+        stack.callback(self._close_received)
+
+    def _close_received(self) -> None:
+        for descriptor in self.received:
+            os.close(descriptor)
 
     async def readable(self, seconds: float) -> bool:
         loop = asyncio.get_running_loop()
@@ -141,9 +169,8 @@ class _Control:
     async def receive(self) -> tuple[dict[str, Any], list[int]]:
         if not await self.readable(_PATIENCE):
             raise TimeoutError
-        data, descriptors, flags, _ = socket.recv_fds(self._socket, 4096, 3)
-        for descriptor in descriptors:
-            self._stack.callback(os.close, descriptor)
+        data, descriptors, flags, _ = socket.recv_fds(self._socket, 4096, 4)
+        self.received += descriptors
         if not data:
             raise EOFError
         if flags & socket.MSG_CTRUNC:
@@ -157,12 +184,15 @@ class _Control:
 def _describe(job: Job) -> dict[str, Any]:
     limits = job.limits
     largest_file = max((len(entry.data) for entry in job.work.values()), default=0)
+    read_only = {point: _files(tree) for point, tree in job.folders.items()}
+    writable = {"/work": _files(job.work)}
+    if job.open_folder:
+        writable[job.open_folder] = read_only.pop(job.open_folder)
     return {
         "command": list(job.command),
         "environment": dict(job.environment),
-        "stdin": job.stdin,
-        "work": _files(job.work),
-        "read_only": {point: _files(tree) for point, tree in job.read_only.items()},
+        "writable": writable,
+        "read_only": read_only,
         "port": GATEWAY_PORT if job.service else 0,
         "disk": limits.disk_mb * MB,
         "new_files": _NEW_FILES,

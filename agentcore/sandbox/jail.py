@@ -9,9 +9,10 @@ from pathlib import Path
 
 from agentcore.errors import InfraError
 from agentcore.runtimes import Runtime
+from agentcore.runtimes.installers import INTERPRETER
 
 ENVIRONMENT = {
-    "PATH": "/runtime/bin:/usr/local/bin:/usr/bin:/bin",
+    "PATH": "/runtime/bin:/node_modules/.bin:/opt/bin:/usr/local/bin:/usr/bin:/bin",
     "HOME": "/home/agent",
     "USER": "agent",
     "LANG": "C.UTF-8",
@@ -21,13 +22,15 @@ ENVIRONMENT = {
     # There is nothing to verify in here, and loading the roots costs each HTTP client 20 ms.
     "SSL_CERT_DIR": "/etc/ssl/certs",
 }
-FILES = {
-    "/etc/passwd": "agent:x:1000:1000::/home/agent:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
-    "/etc/group": "agent:x:1000:\nnogroup:x:65534:\n",
-    "/etc/hosts": "127.0.0.1 localhost sandbox\n",
+_FILES = {
+    "/etc/passwd": b"agent:x:1000:1000::/home/agent:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
+    "/etc/group": b"agent:x:1000:\nnogroup:x:65534:\n",
+    "/etc/hosts": b"127.0.0.1 localhost sandbox\n",
 }
+_LAUNCHER = "/opt/thrice_launcher"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _MOUNT_POINTS = ("/work", "/agent", "/check", "/start", "/reply", "/tmp", "/home/agent")
+_PYTHON = Path(sys.base_prefix).resolve()
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -40,26 +43,33 @@ def bubblewrap() -> str:
     return found
 
 
-def command(runtime: Runtime, private: Sequence[Path], files: dict[str, int]) -> list[str]:
-    """Bubblewrap's command line, up to the launcher's arguments. `files` holds open `FILES`."""
+def files() -> dict[str, bytes]:
+    """These are copied in, so that they are readable whoever installed Thrice."""
+    sources = (_PACKAGE / "sandbox" / "launcher").glob("*.py")
+    return _FILES | {f"{_LAUNCHER}/{path.name}": path.read_bytes() for path in sources}
+
+
+def command(runtime: Runtime, private: Sequence[Path], opened: dict[str, int]) -> list[str]:
+    """Bubblewrap's command line, up to the launcher's arguments. `opened` holds `files()`."""
     words = [bubblewrap(), "--new-session", "--as-pid-1", "--hostname", "sandbox"]
     words += [f"--unshare-{name}" for name in ("pid", "net", "ipc", "uts", "cgroup-try")]
+    start = ["/runtime/bin/python", "-m", "thrice_launcher"]
     if os.geteuid() == 0:
         # In a user namespace root would stay root to the kernel, above the process limit. So root
-        # builds the jail, and the launcher's first act is to become nobody.
+        # builds the jail, and its first program becomes nobody.
+        start[:0] = [str(INTERPRETER), "-S", "-m", "thrice_launcher.leave_root"]
         words += ["--cap-drop", "ALL"]
         for capability in ("SETUID", "SETGID", "SYS_ADMIN", "DAC_READ_SEARCH"):
             words += ["--cap-add", f"CAP_{capability}"]
     else:
         words += ["--unshare-user"]
-    for point in (*_MOUNT_POINTS, "/etc/ssl/certs", "/opt"):
+    for point in (*_MOUNT_POINTS, "/etc/ssl/certs", "/opt/bin", _LAUNCHER):
         words += _folder(Path(point))
     words += _programs(runtime, private)
-    words += ["--ro-bind", str(_PACKAGE / "sandbox" / "launcher"), "/opt/thrice_launcher"]
-    for path, descriptor in files.items():
+    for path, descriptor in opened.items():
         words += ["--perms", "0644", "--file", str(descriptor), path]
     words += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--remount-ro", "/"]
-    return [*words, "--chdir", "/opt", "/runtime/bin/python", "-m", "thrice_launcher"]
+    return [*words, "--chdir", "/opt", *start]
 
 
 def _folder(path: Path) -> Iterator[str]:
@@ -69,18 +79,23 @@ def _folder(path: Path) -> Iterator[str]:
 
 def _programs(runtime: Runtime, private: Sequence[Path]) -> Iterator[str]:
     shown = [Path(path) for path in _SYSTEM if os.path.isdir(path) and not os.path.islink(path)]
-    if not runtime.base_prefix.is_relative_to("/usr"):
-        shown += [runtime.base_prefix / "bin", runtime.base_prefix / "lib"]
+    if not _PYTHON.is_relative_to("/usr"):
+        shown += [_PYTHON / "bin", _PYTHON / "lib"]
     for path in shown:
         yield from (*_folder(path), "--ro-bind", str(path), str(path))
     for link in filter(os.path.islink, _SYSTEM):
         yield from ("--symlink", os.readlink(link), link)
     for name in ("/etc/ld.so.cache", "/etc/alternatives"):
         yield from ("--ro-bind-try", name, name)
-    yield from ("--ro-bind", str(runtime.folder), "/runtime")
+    yield from ("--ro-bind", str(runtime.python), "/runtime")
+    if (node := shutil.which("node")) and not os.path.realpath(node).startswith("/usr/bin/"):
+        yield from ("--ro-bind", os.path.realpath(node), "/opt/bin/node")
+    if runtime.node:
+        # At the top, where both kinds of module look last. ES modules ignore NODE_PATH.
+        yield from ("--ro-bind", str(runtime.node / "node_modules"), "/node_modules")
 
     # Thrice, with its example solutions, or its data may be installed among the system's programs.
-    installed = map(Path, site.getsitepackages([str(runtime.base_prefix)]))
+    installed = map(Path, site.getsitepackages([str(_PYTHON)]))
     covered: list[Path] = []
     for path in sorted({path.resolve() for path in (_PACKAGE, *installed, *private)}):
         visible = any(path.is_relative_to(top) for top in shown)

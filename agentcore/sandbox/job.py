@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from agentcore.limits import RunLimits
+from agentcore.runtimes import Packages
 from agentcore.trees import Tree
 
 GATEWAY_PORT = 8787
@@ -23,6 +24,10 @@ class Service(Protocol):
     def busy(self) -> bool:
         """Whether the program is waiting for us, which is not its own time."""
 
+    @property
+    def settled(self) -> bool:
+        """Whether the model has had its last word."""
+
     def serve(self, listener: socket.socket) -> AbstractAsyncContextManager[None]: ...
 
 
@@ -30,12 +35,16 @@ class Service(Protocol):
 class Job:
     command: Sequence[str]
     work: Tree  # the working folder
-    read_only: Mapping[str, Tree]  # by mount point: /agent, /check, /start or /reply
+    folders: Mapping[str, Tree]  # read-only, by mount point: /agent, /check, /start or /reply
     limits: RunLimits
     environment: Mapping[str, str] = field(default_factory=dict)
     stdin: bytes = b""
     service: Service | None = None
     keep_work: bool = False
+    last_input: bytes = b""  # typed once the program waits for it
+    open_folder: str | None = None  # one of `folders` that may take new files
+    packages: Packages = field(default_factory=Packages)
+    needs_node: bool = False
 
 
 class Exceeded(StrEnum):
@@ -51,3 +60,7 @@ class Result:
     seconds: float  # the program's own time
     exceeded: Exceeded | None
     work: Tree | None  # absent unless it was asked for and is within the disk limit
+
+
+class Runner(Protocol):
+    async def run(self, job: Job) -> Result: ...

@@ -21,7 +21,7 @@ def libraries_for(job: Job) -> tuple[str, ...]:
     found = {
         name.decode()
         for point in ("/agent", "/check")
-        for path, entry in job.read_only.get(point, {}).items()
+        for path, entry in job.folders.get(point, {}).items()
         if path.endswith(".py")
         for name in _IMPORT.findall(entry.data[:20_000])
     }
@@ -35,10 +35,10 @@ class Launcher:
         self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs, ExitStack() as stack:
             files = {}
-            for path, content in jail.FILES.items():
+            for path, content in jail.files().items():
                 files[path] = os.memfd_create("file")
                 stack.callback(os.close, files[path])
-                os.pwrite(files[path], content.encode(), 0)
+                os.pwrite(files[path], content, 0)
             # Runs inherit the launcher's stream objects, so these are pipes just as theirs are.
             self._process = subprocess.Popen(
                 [*jail.command(runtime, private, files), str(theirs.fileno()), *libraries],
@@ -51,6 +51,7 @@ class Launcher:
             )
         self._requests.setblocking(False)
         self._last_words: str | None = None
+        self.jobs = 0  # in progress
 
     @property
     def alive(self) -> bool:

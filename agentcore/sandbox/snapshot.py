@@ -2,50 +2,36 @@
 
 import os
 import stat
+from pathlib import Path
 
 from agentcore.archives.readers import kind_of
 from agentcore.trees import FOLDER, MAX_PATH_BYTES, Entry, Kind, Tree
 
 
-def is_full(folder: int) -> bool:
-    status = os.statvfs(folder)
-    return status.f_bfree == 0 or status.f_ffree == 0
-
-
-def snapshot(folder: int) -> Tree | None:
-    """None if holes, hard links or depth make it more than its file system could really hold."""
-    status = os.statvfs(folder)
-    room = status.f_blocks * status.f_frsize
+def snapshot(top: Path, room: int) -> Tree | None:
+    """None if holes, hard links or depth make it more than `room` bytes could really hold."""
     tree: Tree = {}
-    os.chmod(folder, 0o700)
+    top.chmod(0o700)
     pending = [""]
     while pending:
-        parent = pending.pop()
         # Every name on the way was seen to be a real folder, so no link is followed.
-        listing = os.open(parent or ".", os.O_RDONLY | os.O_DIRECTORY, dir_fd=folder)
-        try:
-            names = os.listdir(listing)
-        finally:
-            os.close(listing)
+        names = os.listdir(top / (parent := pending.pop()))
         if parent and not names:
             tree[parent] = FOLDER
         for name in names:
             path = f"{parent}/{name}" if parent else name
-            found = os.stat(path, dir_fd=folder, follow_symlinks=False)
+            found = (file := top / path).lstat()
             kind = kind_of(found.st_mode)
             room -= found.st_size if kind is Kind.FILE else 0
             if room < 0 or len(os.fsencode(path)) > MAX_PATH_BYTES:
                 return None
             if kind in (Kind.FILE, Kind.FOLDER):
                 # The run is the same user as we are, and may have locked us out.
-                os.chmod(path, 0o700, dir_fd=folder)
+                file.chmod(found.st_mode | (0o700 if kind is Kind.FOLDER else 0o400))
             if kind is Kind.FOLDER:
                 pending.append(path)
             elif kind is Kind.FILE:
-                with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=folder), "rb") as file:
-                    tree[path] = Entry(file.read(), kind, bool(found.st_mode & stat.S_IXUSR))
-            elif kind is Kind.LINK:
-                tree[path] = Entry(os.readlink(os.fsencode(path), dir_fd=folder), kind)
+                tree[path] = Entry(file.read_bytes(), kind, bool(found.st_mode & stat.S_IXUSR))
             else:
-                tree[path] = Entry(kind=kind)
+                tree[path] = Entry(os.readlink(bytes(file)) if kind is Kind.LINK else b"", kind)
     return tree

@@ -29,6 +29,7 @@ class Watch:
         self._sampled_at = time.monotonic()
         self._cpu = self._idle = self._runnable = 0.0
         self._was_over_memory = False
+        self.idle_for = 0.0  # seconds since the run last did anything
 
     @property
     def seconds(self) -> float:
@@ -41,10 +42,10 @@ class Watch:
         self._sampled_at = now
         ticks, runnable, resident = self._read_processes()
         self._cpu = max(self._cpu, ticks / os.sysconf("SC_CLK_TCK"))
-        if runnable:
-            self._runnable += elapsed
-        elif not waiting_for_us:
-            self._idle += elapsed
+        idle = not runnable and not waiting_for_us
+        self._runnable += elapsed * runnable
+        self._idle += elapsed * idle
+        self.idle_for = self.idle_for + elapsed if idle else 0
 
         limit = self._limits.memory_mb * MB
         over = sum(resident.values()) > limit and self._own_memory(resident) > limit

@@ -99,6 +99,7 @@ class TaskSet:
     plan: Plan
     tasks: tuple[Task, ...]
     public: frozenset[str]
+    shared_checks: tuple[str, ...] = ()  # check files of both public and hidden tasks
 
     @property
     def digest(self) -> str:

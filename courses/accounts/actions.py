@@ -42,8 +42,11 @@ def accept_invitation(
             raise InputError(_USED)
         user, place = invitation.user, invitation.membership
         if not user.has_usable_password():
+            if place and user.may_create_courses:
+                raise InputError("Open the link from your administrator first, and then this one.")
             user.name, user.password = name, hashed
-            user.save(update_fields=["name", "password"])
+            user.joined_through = place.course if place else None
+            user.save(update_fields=["name", "password", "joined_through"])
         elif actor != user:
             raise InputError(f"Sign in as {user.email} to accept this invitation.")
         if place:

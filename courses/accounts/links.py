@@ -24,19 +24,19 @@ class Invitation:
     @property
     def path(self) -> str:
         place = self.membership
-        names = [self.user.pk, place.pk, place.role] if place else [self.user.pk, None, None]
+        names = [self.user.pk, place.invitation.hex if place else None]
         return reverse("join", args=[signing.dumps(names, salt="join")])
 
 
 def open_invitation(token: str) -> Invitation | None:
     try:
-        user_id, membership_id, role = signing.loads(token, salt="join", max_age=LIFETIME)
+        user_id, key = signing.loads(token, salt="join", max_age=LIFETIME)
     except signing.BadSignature:
         return None
     user = User.objects.get(pk=user_id)
-    if not membership_id:
+    if not key:
         return None if user.has_usable_password() else Invitation(user)
-    place = user.memberships.filter(pk=membership_id, role=role, standing=Standing.INVITED).first()
+    place = user.memberships.filter(invitation=key, standing=Standing.INVITED).first()
     return Invitation(user, place) if place else None
 
 

@@ -10,6 +10,10 @@ class User(AbstractBaseUser):
     name = models.CharField(max_length=200, blank=True)
     is_administrator = models.BooleanField(default=False)
     is_instructor = models.BooleanField(default=False)
+    # The course whose link set the password. None if an administrator's did.
+    joined_through = models.ForeignKey(
+        "courses.Course", models.PROTECT, null=True, related_name="+"
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = BaseUserManager()

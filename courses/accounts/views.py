@@ -9,9 +9,11 @@ from django.shortcuts import redirect, render
 
 from courses import access
 from courses.accounts import actions, links
+from courses.accounts.adapter import remember_device
 from courses.accounts.forms import FirstAdministratorForm, JoinForm, PersonForm
 from courses.accounts.models import User
 from courses.forms import act_on, posted
+from courses.rosters.models import Membership
 
 
 @login_not_required
@@ -20,8 +22,7 @@ def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "account/spent_link.html", status=404)
 
     def create(fields: dict[str, Any]) -> HttpResponse:
-        auth.login(request, actions.create_first_administrator(token, **fields))
-        return redirect("home")
+        return _sign_in(request, actions.create_first_administrator(token, **fields), None)
 
     form = FirstAdministratorForm(**posted(request))
     return act_on(form, create) or render(request, "account/welcome.html", {"form": form})
@@ -37,14 +38,18 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         return redirect_to_login(request.path)
 
     def accept(fields: dict[str, Any]) -> HttpResponse:
-        auth.login(request, actions.accept_invitation(token, actor=actor, **fields))
-        place = invitation.membership
-        return redirect("course", place.course_id) if place else redirect("home")
+        user = actions.accept_invitation(token, actor=actor, **fields)
+        return _sign_in(request, user, invitation.membership)
 
     form_class = forms.Form if has_account else JoinForm
     form = form_class(**posted(request), initial={"name": invitation.user.name})
     context = {"form": form, "invitation": invitation}
     return act_on(form, accept) or render(request, "account/join.html", context)
+
+
+def _sign_in(request: HttpRequest, user: User, place: Membership | None) -> HttpResponse:
+    auth.login(request, user)
+    return remember_device(redirect("course", place.course_id) if place else redirect("home"), user)
 
 
 def instructors(request: HttpRequest) -> HttpResponse:

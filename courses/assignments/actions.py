@@ -7,14 +7,43 @@ from agentcore.errors import InputError
 from courses.accounts.models import User
 from courses.assignments.models import Assignment, State
 from courses.auditlog.actions import record
+from courses.budgets.amounts import Cap
 from courses.rosters.models import Course
 
-GRADING_FIELDS = ("task_set_version", "provider", "trials")
+GRADING_FIELDS = (
+    "task_set_version",
+    "provider",
+    "trials",
+    "with_probes",
+    "pypi_packages",
+    "npm_packages",
+    "variables",
+    "run_tokens",
+    "run_dollars",
+)
 
 
 def lock(assignment: Assignment) -> None:
     """Rereads it, and keeps others from changing it until the transaction ends."""
     assignment.refresh_from_db(from_queryset=Assignment.objects.select_for_update())
+
+
+def require_budgets(assignment: Assignment) -> None:
+    if not assignment.provider:
+        return
+    priced = assignment.provider.input_price is not None
+    caps = {
+        "a run, under Edit": Cap(assignment.run_tokens, assignment.run_dollars),
+        "a student, under Edit": assignment.student_cap,
+        "the course, under Models": assignment.course.budget.cap,
+    }
+    problems = [
+        f"A live model needs a budget for {where}." for where, cap in caps.items() if not cap
+    ]
+    if not priced and any(cap.dollars is not None for cap in caps.values()):
+        problems.append("A budget in dollars needs the model's prices, under Models.")
+    if problems:
+        raise InputError(*problems)
 
 
 @transaction.atomic
@@ -29,7 +58,7 @@ def change_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> 
     lock(assignment)
     changed = {name: new for name, new in fields.items() if getattr(assignment, name) != new}
     if assignment.state != State.DRAFT and changed.keys() & set(GRADING_FIELDS):
-        raise InputError("The task set, model and trials are fixed once publishing starts.")
+        raise InputError("What decides verdicts is fixed once publishing starts.")
     if assignment.released_at and "due_at" in changed and changed["due_at"] > timezone.now():
         raise InputError("Hidden results are released. Withdraw them before you reopen uploads.")
     details = {
@@ -40,6 +69,8 @@ def change_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> 
     }
     for name, new in changed.items():
         setattr(assignment, name, new)
+    if assignment.state != State.DRAFT:
+        require_budgets(assignment)
     if changed:
         assignment.save(update_fields=list(changed))
         record("changed", assignment, actor=actor, course=assignment.course, **details)

@@ -1,10 +1,14 @@
+from decimal import Decimal
 from typing import Any
 
 from django import forms
 from django.conf import settings
 
 from courses.assignments.actions import GRADING_FIELDS
+from courses.assignments.environment_fields import PackagesField, VariablesField
 from courses.assignments.models import Assignment, State
+from courses.budgets.forms import dollars_field, tokens_field
+from courses.providers.models import Provider
 from courses.rosters.models import Course
 from courses.tasksets.models import TaskSetVersion
 
@@ -20,47 +24,88 @@ class AssignmentForm(forms.Form):
         help_text="In Markdown.",
     )
     due_at = forms.DateTimeField(
-        label="Due",
-        widget=forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M"),
+        label="Due", widget=forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
     )
     points = forms.IntegerField(min_value=0, max_value=100_000, initial=100)
+    task_set_version = forms.ModelChoiceField(
+        TaskSetVersion.objects.none(), label="Task set", empty_label=None
+    )
+    provider = forms.ModelChoiceField(
+        Provider.objects.none(),
+        label="Model",
+        required=False,
+        empty_label="Scripted model (no key needed)",
+        help_text="The scripted model tests an agent's loop and tools, not its prompt. "
+        "On a live model, hidden tasks run once, after the due date.",
+    )
+    trials = forms.IntegerField(
+        min_value=1,
+        max_value=settings.UPLOAD_LIMITS.max_trials,
+        help_text="Runs of each task. A task passes when all of them do.",
+    )
+    with_probes = forms.BooleanField(
+        label="Run the loop probes",
+        required=False,
+        initial=True,
+        help_text="Free scenarios that tell a student what is wrong with their loop. No points.",
+    )
+
+    pypi_packages = PackagesField("pypi", "Extra PyPI packages", "Such as smolagents or rich>=13.")
+    npm_packages = PackagesField("npm", "Extra npm packages", "Such as zod or ai@5.")
+    variables = VariablesField(
+        "Environment variables", "One a line, such as OPENAI_MODEL=$MODEL. Students can read them."
+    )
+
+    run_tokens = tokens_field("Tokens for a run", min_value=1000, initial=100_000)
+    run_dollars = dollars_field("Dollars for a run", min_value=Decimal("0.0001"), decimal_places=4)
+    student_tokens = tokens_field("Tokens for a student", initial=5_000_000)
+    student_dollars = dollars_field(
+        "Dollars for a student",
+        help_text="Only public runs count. Once this is spent, a student cannot upload.",
+    )
+
+    FOLDED = {
+        "Packages and variables": ("pypi_packages", "npm_packages", "variables"),
+        "Budgets on a live model": (
+            "run_tokens",
+            "run_dollars",
+            "student_tokens",
+            "student_dollars",
+        ),
+    }
 
     def __init__(
         self, course: Course, assignment: Assignment | None, version_id: str | None, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        self.fields["due_at"].help_text = f"In the course's time zone, {course.time_zone}."
-        if not assignment or assignment.state == State.DRAFT:
-            fields = _grading_fields(course, version_id)
-            self.fields.update(zip(GRADING_FIELDS, fields, strict=True))
-        if assignment:
-            self.initial = {name: getattr(assignment, name) for name in self.fields}
+        fields: dict[str, Any] = self.fields
+        fields["due_at"].help_text = f"In the course's time zone, {course.time_zone}."
+        versions = TaskSetVersion.objects.filter(task_set__course=course).order_by("-pk")
+        fields["task_set_version"].queryset = versions.select_related("task_set")
+        fields["provider"].queryset = course.providers.order_by("pk")
+        if not assignment:
+            chosen = next((one for one in versions if str(one.pk) == version_id), versions[0])
+            self.initial = {"task_set_version": chosen, "trials": chosen.plan.trials}
+            return
+        if assignment.state != State.DRAFT:
+            unused = ("student_tokens", "student_dollars") if assignment.is_scripted else ()
+            for name in (*GRADING_FIELDS, *unused):
+                del fields[name]
+        self.initial = {name: getattr(assignment, name) for name in fields}
+
+    def sections(self) -> list[tuple[str, list[forms.BoundField], bool]]:
+        """Each title, its fields, and whether one of them is wrong. The first has no title."""
+        titles = {name: title for title, names in self.FOLDED.items() for name in names}
+        groups = (
+            (title, [field for field in self if titles.get(field.name, "") == title])
+            for title in ("", *self.FOLDED)
+        )
+        return [
+            (title, fields, any(one.errors for one in fields)) for title, fields in groups if fields
+        ]
 
     def clean_due_at(self) -> Any:
         due_at = self.cleaned_data["due_at"]
         if not 2000 <= due_at.year <= 2200:
             raise forms.ValidationError("Check the year.")
         return due_at
-
-
-def _grading_fields(course: Course, version_id: str | None) -> list[forms.Field]:
-    versions = TaskSetVersion.objects.filter(task_set__course=course).select_related("task_set")
-    versions = versions.order_by("-pk")
-    chosen = next((one for one in versions if str(one.pk) == version_id), versions[0])
-    return [
-        forms.ModelChoiceField(versions, label="Task set", empty_label=None, initial=chosen),
-        forms.ModelChoiceField(
-            course.providers.order_by("pk"),
-            label="Model",
-            required=False,
-            empty_label="Scripted model (no key needed)",
-            help_text="The scripted model tests an agent's loop and tools, not its prompt. "
-            "On a live model, hidden tasks run once, after the due date.",
-        ),
-        forms.IntegerField(
-            min_value=1,
-            max_value=settings.UPLOAD_LIMITS.max_trials,
-            initial=chosen.plan.trials,
-            help_text="Runs of each task. A task passes when all of them do.",
-        ),
-    ]

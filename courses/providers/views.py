@@ -7,21 +7,23 @@ from django.shortcuts import redirect, render
 from courses import access
 from courses.forms import act_on, posted
 from courses.providers import actions
-from courses.providers.forms import ProviderForm
+from courses.providers.forms import AddressForm, ProviderForm
+from courses.providers.models import AllowedAddress
 from courses.rosters.models import Role
 
 
-def providers(request: HttpRequest, course_id: int) -> HttpResponse:
+def new_provider(request: HttpRequest, course_id: int) -> HttpResponse:
     viewer = access.member(request, course_id, Role.INSTRUCTOR)
 
     def add(fields: dict[str, Any]) -> HttpResponse:
         provider = actions.add_provider(viewer.course, actor=viewer.user, **fields)
-        messages.success(request, f"Assignments can now use {provider}.")
+        messages.success(request, f"Added {provider}. Test it before you publish with it.")
         return redirect("providers", course_id)
 
     form = ProviderForm(**posted(request))
-    context = {"viewer": viewer, "form": form, "providers": viewer.course.providers.order_by("pk")}
-    return act_on(form, add) or render(request, "courses/providers.html", context)
+    return act_on(form, add) or render(
+        request, "courses/provider.html", {"viewer": viewer, "form": form}
+    )
 
 
 def edit_provider(request: HttpRequest, course_id: int, provider_id: int) -> HttpResponse:
@@ -34,7 +36,22 @@ def edit_provider(request: HttpRequest, course_id: int, provider_id: int) -> Htt
         )
         return redirect("providers", course_id)
 
-    initial = {"base_url": provider.base_url, "model": provider.model}
+    initial = {name: getattr(provider, name) for name in ProviderForm.base_fields if name != "key"}
     form = ProviderForm(**posted(request), initial=initial)
     context = {"viewer": viewer, "form": form, "name": provider.model}
     return act_on(form, change) or render(request, "courses/provider.html", context)
+
+
+def private_addresses(request: HttpRequest) -> HttpResponse:
+    actor = access.administrator(request)
+    if origin := request.POST.get("forbid"):
+        actions.forbid_address(origin, actor=actor)
+        return redirect("private-addresses")
+
+    def allow(fields: dict[str, Any]) -> HttpResponse:
+        actions.allow_address(fields["url"], actor=actor)
+        return redirect("private-addresses")
+
+    form = AddressForm(**posted(request))
+    context = {"form": form, "allowed": AllowedAddress.objects.order_by("origin")}
+    return act_on(form, allow) or render(request, "account/private_addresses.html", context)

@@ -1,3 +1,4 @@
+import uuid
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -45,6 +46,7 @@ class Membership(models.Model):
     user = models.ForeignKey("courses.User", models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=20, choices=Role)
     standing = models.CharField(max_length=20, choices=Standing)
+    invitation = models.UUIDField(default=uuid.uuid4)  # changed to end the links made so far
 
     objects = MembershipQuerySet.as_manager()
 

@@ -4,6 +4,8 @@ from django.conf import settings
 from django.db import transaction
 
 from agentcore import archives, tasks
+from agentcore.errors import InputError
+from agentcore.text import some
 from courses.accounts.models import User
 from courses.auditlog.actions import record
 from courses.files import store_tree
@@ -18,7 +20,13 @@ def upload_task_set(
     limits = settings.UPLOAD_LIMITS
     tree = archives.read_upload(file_name, stream, limits)
     loaded = tasks.load_tasks(tree, file_name.partition(".")[0], limits)
-    digests = [store_tree(task.to_tree()) for task in loaded.tasks]
+    if loaded.shared_checks:
+        raise InputError(
+            f"Public and hidden tasks share {some(loaded.shared_checks)}. Students download the "
+            "checks of public tasks, so give hidden tasks their own."
+        )
+    for task in loaded.tasks:
+        store_tree(task.to_tree())
 
     with transaction.atomic():
         task_set, _ = TaskSet.objects.select_for_update().get_or_create(course=course, name=name)
@@ -30,18 +38,9 @@ def upload_task_set(
             digest=loaded.digest,
             stored_plan=loaded.plan.model_dump(),
         )
-        TaskRevision.objects.bulk_create(
-            (
-                TaskRevision(
-                    digest=digest, name=task.id, kind=task.facts.kind, goal=task.facts.goal
-                )
-                for digest, task in zip(digests, loaded.tasks, strict=True)
-            ),
-            ignore_conflicts=True,
-        )
         Listing.objects.bulk_create(
             Listing(version=version, revision=revision, public=revision.name in loaded.public)
-            for revision in TaskRevision.objects.in_bulk(digests, field_name="digest").values()
+            for revision in TaskRevision.objects.of(loaded.tasks)
         )
-        record("uploaded", version, actor=actor, course=course, tasks=len(digests))
+        record("uploaded", version, actor=actor, course=course, tasks=len(loaded.tasks))
     return version

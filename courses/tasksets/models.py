@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.db import models
 from django.utils import timezone
 
@@ -14,6 +16,20 @@ class TaskSet(models.Model):
         constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_set_a_name")]
 
 
+class RevisionManager(models.Manager["TaskRevision"]):
+    def of(self, tasks: Sequence[Task]) -> list["TaskRevision"]:
+        """Their revisions, in order, made where they are new."""
+        rows = (
+            TaskRevision(
+                digest=task.digest, name=task.id, kind=task.facts.kind, goal=task.facts.goal
+            )
+            for task in tasks
+        )
+        self.bulk_create(rows, ignore_conflicts=True)
+        found = self.in_bulk([task.digest for task in tasks], field_name="digest")
+        return [found[task.digest] for task in tasks]
+
+
 class TaskRevision(AppendOnly):
     """A task, named by its content. The other fields repeat what lists need from its files."""
 
@@ -21,6 +37,8 @@ class TaskRevision(AppendOnly):
     name = models.CharField(max_length=100)  # the task's id
     kind = models.CharField(max_length=100)
     goal = models.TextField()
+
+    objects = RevisionManager()
 
     def load(self) -> Task:
         return Task.from_tree(load_tree(self.digest))

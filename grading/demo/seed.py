@@ -29,7 +29,8 @@ a **history** and a capped **loop**.
 - It starts in the task's folder, with the goal as its last argument, and exits 0 when it is done.
 - `OPENAI_BASE_URL`, `OPENAI_API_KEY`, `MODEL` and `STEP_CAP` are set for it.
 
-To get agents to try, working and flawed, run `python -m agentcore.examples my-examples`.
+Begin with the starter kit. For whole agents to try, working and flawed, run
+ `python -m agentcore.examples my-examples`.
 """
 
 

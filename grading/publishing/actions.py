@@ -1,9 +1,8 @@
-from django.conf import settings
 from django.db import transaction
 
-from agentcore.gateway import scripted
+from agentcore import scripted
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import lock, require_budgets
 from courses.assignments.models import Assignment, State
 from courses.auditlog.actions import record
 from grading.publishing.models import Proof
@@ -17,16 +16,20 @@ def publish_assignment(assignment: Assignment, *, actor: User) -> None:
     lock(assignment)
     if assignment.state != State.DRAFT:
         return
+    require_budgets(assignment)
     version = assignment.task_set_version
     assignment.state = State.PROVING
     assignment.model = assignment.provider.model if assignment.provider else scripted.NAME
-    assignment.stored_limits = version.plan.applied_to(settings.RUN_LIMITS).model_dump()
+    assignment.stored_limits = assignment.planned_limits().model_dump()
+    assignment.package_pins = {}
     assignment.save()
     assignment.proofs.all().delete()
     Proof.objects.bulk_create(
         Proof(assignment=assignment, revision_id=revision, priority=Priority.PROOF, turn=turn)
         for turn, revision in enumerate(version.listings.values_list("revision", flat=True))
     )
+    if assignment.pypi_packages or assignment.npm_packages:
+        assignment.proofs.create(priority=Priority.PROOF)
     record(
         "asked to publish", assignment, actor=actor, course=assignment.course, tasks=str(version)
     )

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from agentcore.errors import InputError
 from courses import access
 from courses.assignments.actions import change_assignment, draft_assignment
 from courses.assignments.forms import AssignmentForm
@@ -14,6 +15,7 @@ from courses.forms import act_on, posted
 from courses.rosters.models import Membership, Role
 from grading.publishing.actions import publish_assignment
 from grading.queue.models import UNSETTLED, WorkState
+from grading.spending.estimate import estimate
 
 
 def new_assignment(request: HttpRequest, course_id: int) -> HttpResponse:
@@ -35,7 +37,8 @@ def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None)
         assignment = old or draft_assignment(viewer.course, actor=viewer.user, **fields)
         if "publish" not in request.POST:
             return redirect("assignment", assignment.pk)
-        publish_assignment(assignment, actor=viewer.user)
+        if assignment.is_scripted:  # For a live model, the next page first says what it will cost.
+            publish_assignment(assignment, actor=viewer.user)
         return redirect("publishing", assignment.pk)
 
     with timezone.override(viewer.course.zone):
@@ -47,18 +50,24 @@ def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None)
 @require_POST
 def publish(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
-    publish_assignment(assignment, actor=viewer.user)
+    try:
+        publish_assignment(assignment, actor=viewer.user)
+    except InputError as error:
+        messages.error(request, " ".join(error.problems))
     return redirect("publishing", assignment_id)
 
 
 def progress(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.TA)
-    proofs = list(assignment.proofs.select_related("revision").order_by("revision__name"))
+    of_tasks = assignment.proofs.exclude(revision=None).select_related("revision")
+    proofs = list(of_tasks.order_by("revision__name"))
     unsound = [proof for proof in proofs if proof.problems or proof.state == WorkState.HELD]
     context = {
         "viewer": viewer,
         "assignment": assignment,
         "proofs": unsound + [proof for proof in proofs if proof not in unsound],
+        "packages": assignment.proofs.filter(revision=None).first(),
+        "estimate": assignment.provider and estimate(assignment, assignment.provider),
         "unsound": len(unsound),
         "settled": sum(proof.state not in UNSETTLED for proof in proofs),
     }

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from agentcore.errors import InfraError
 from agentcore.text import printable
+from grading.providers.work import ModelTests
 from grading.publishing.work import Proofs
 from grading.queue import leases
 from grading.queue.executor import Executor
@@ -21,7 +22,7 @@ from grading.queue.models import Work
 from grading.results.work import Runs
 
 logger = logging.getLogger(__name__)
-KINDS: tuple[Kind[Any, Any], ...] = (Proofs(), Runs())
+KINDS: tuple[Kind[Any, Any], ...] = (ModelTests(), Proofs(), Runs())
 _SWEEP_SECONDS = 2
 # Results that arrive within this long of each other share a transaction.
 _GATHER_SECONDS = 0.1
@@ -53,8 +54,9 @@ class Dispatcher:
         self._save_finished()
         for kind in KINDS:
             if (free := settings.WORKER_SLOTS - len(self._started)) > 0:
-                for work in leases.claim(kind.ready(), free):
+                for work in kind.claim(free, self._held(kind)):
                     self._start(kind, work)
+            self._give_way(kind)
 
     def close(self) -> None:
         """Keeps what has finished, and hands the rest back for another worker."""
@@ -66,12 +68,22 @@ class Dispatcher:
             for started in self._started:
                 leases.give_back(started.work)
 
+    def _held(self, kind: Kind[Any, Any]) -> list[Work]:
+        return [started.work for started in self._started if started.kind is kind]
+
+    def _give_way(self, kind: Kind[Any, Any]) -> None:
+        unwanted = kind.in_the_way(self._held(kind))
+        for started in [one for one in self._started if one.work in unwanted]:
+            if started.outcome.cancel():
+                self._started.remove(started)
+                leases.give_back(started.work)
+
     def _sweep(self) -> None:
         for kind in KINDS:
-            if held := [started.work for started in self._started if started.kind is kind]:
+            if held := self._held(kind):
                 leases.renew(kind.model, held)
             with transaction.atomic():
-                kind.settle(leases.expire(kind.model))
+                _settle(kind, leases.expire(kind.model))
             kind.sweep()
 
     def _start(self, kind: Kind[Any, Any], work: Work) -> None:
@@ -91,19 +103,36 @@ class Dispatcher:
             for started in finished:
                 _save(started)
             for kind in KINDS:
-                kind.settle([started.work for started in finished if started.kind is kind])
+                _settle(kind, [started.work for started in finished if started.kind is kind])
         # Only now: if the database refused them, the results are saved on a later step.
         self._started.difference_update(finished)
 
 
 def _save(started: _Started) -> None:
-    error = started.outcome.exception()
-    if error is None:
-        started.kind.save(started.work, started.outcome.result())
-        return
-    if not isinstance(error, InfraError):
-        logger.error("%r failed", started.work, exc_info=error)
-    started.kind.save_fault(started.work, printable(str(error) or type(error).__name__))
+    """One result that cannot be saved is that work's fault, and must not block the rest."""
+    try:
+        with transaction.atomic():
+            started.kind.save(started.work, started.outcome.result())
+    except OperationalError:
+        raise
+    except Exception as error:
+        if not isinstance(error, InfraError):
+            logger.exception("%r failed", started.work)
+        started.kind.save_fault(started.work, printable(str(error) or type(error).__name__))
+
+
+def _settle(kind: Kind[Any, Any], ended: list[Work]) -> None:
+    try:
+        with transaction.atomic():
+            kind.settle(ended)
+    except OperationalError:
+        raise
+    except Exception:
+        if len(ended) == 1:
+            logger.exception("What waits for %r cannot go on", ended[0])
+            return
+        for work in ended:
+            _settle(kind, [work])
 
 
 class DispatcherThread(threading.Thread):

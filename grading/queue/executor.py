@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from django.conf import settings
 
 from agentcore.agents import Agent, load_agent
-from agentcore.gateway.live import open_client
-from agentcore.sandbox import Sandbox
+from agentcore.gateway.endpoint import open_client
+from agentcore.sandbox.host import Sandbox
 from courses.files import load_tree
 from courses.tasksets.models import TaskRevision
 

@@ -29,14 +29,18 @@ def _expiry() -> datetime:
     return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
+def waiting(rows: QuerySet[W]) -> QuerySet[W]:
+    due = rows.filter(state=WorkState.QUEUED, available_at__lte=timezone.now())
+    return due.order_by("priority", "turn", "pk")
+
+
 def claim(ready: QuerySet[W], most: int) -> list[W]:
-    waiting = ready.filter(state=WorkState.QUEUED, available_at__lte=timezone.now())
-    chosen = list(waiting.order_by("priority", "turn", "pk").values_list("pk", flat=True)[:most])
+    chosen = list(waiting(ready).values_list("pk", flat=True)[:most])
     if not chosen:
         return []
     lease = uuid.uuid4()
     # Another worker may have chosen the same rows. Each gets those that it changes first.
-    waiting.filter(pk__in=chosen).update(
+    waiting(ready).filter(pk__in=chosen).update(
         state=WorkState.RUNNING, lease=lease, lease_expires_at=_expiry()
     )
     return list(ready.filter(pk__in=chosen, lease=lease).order_by("priority", "turn", "pk"))

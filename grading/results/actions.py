@@ -4,17 +4,21 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from agentcore.probes import PROBES
 from agentcore.runtimes import runtime_name
 from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
+from courses.tasksets.models import TaskRevision
 from courses.teams.models import Team
 from grading.queue import leases
 from grading.queue.models import UNSETTLED, Priority, WorkState
-from grading.results.models import Grading, Hidden, Run
+from grading.results.feedback import gather_feedback
+from grading.results.models import Grading, Hidden, Purpose, Run
 from grading.results.summaries import log_lines, summarise
 from grading.rubrics.models import Score
 from grading.rubrics.scoring import share_earned
+from grading.spending.ledger import require_student_budget
 from grading.submissions.models import Submission
 
 
@@ -28,30 +32,39 @@ def grading_for(team: Team, assignment: Assignment, agent_digest: str) -> Gradin
         runtime=runtime_name(),
         trials=assignment.trials,
         stored_limits=assignment.stored_limits,
+        stored_environment=assignment.environment.model_dump(mode="json"),
         defaults={"hidden": Hidden.WANTED if assignment.is_scripted else Hidden.NOT_WANTED},
     )
     if new:
-        _queue_runs(grading, public=True)
+        require_student_budget(team, assignment)
+        _queue_runs(grading, public=True, probes=assignment.with_probes)
         advance(grading.pk)
     return grading
 
 
-def _queue_runs(grading: Grading, *, public: bool) -> None:
+def _queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
     listings = grading.task_set_version.listings.filter(public=public).order_by("revision__name")
     waiting = Run.objects.filter(grading__team=grading.team_id, public=public, state__in=UNSETTLED)
     turn = waiting.values("grading").distinct().count()
+    revisions = listings.values_list("revision", flat=True)
+    wanted = [
+        (Purpose.TASK, one, trial + 1) for one in revisions for trial in range(grading.trials)
+    ]
+    if probes:
+        scenarios = TaskRevision.objects.of([probe.task for probe in PROBES.values()])
+        wanted += [(Purpose.PROBE, scenario.pk, 1) for scenario in scenarios]
     Run.objects.bulk_create(
         Run(
             grading=grading,
             agent_digest=grading.agent_digest,
             revision_id=revision,
-            trial=trial + 1,
+            purpose=purpose,
+            trial=trial,
             public=public,
             priority=Priority.PUBLIC if public else Priority.HIDDEN,
             turn=turn,
         )
-        for revision in listings.values_list("revision", flat=True)
-        for trial in range(grading.trials)
+        for purpose, revision, trial in wanted
     )
     leases.announce()
 
@@ -60,13 +73,17 @@ def advance(grading_id: int) -> None:
     """Takes whichever steps have become possible. Call it in a transaction."""
     grading = Grading.objects.select_for_update().get(pk=grading_id)
     unsettled = grading.runs.filter(state__in=UNSETTLED)
-    runs = grading.runs.select_related("revision").defer("revision__goal")
+    runs = (
+        grading.runs.filter(purpose=Purpose.TASK).select_related("revision").defer("revision__goal")
+    )
     public, hidden = runs.filter(public=True), runs.filter(public=False)
     if grading.public_summary is None:
         if unsettled.filter(public=True).exists():
             return
         grading.public_summary = summarise(public).model_dump(mode="json")
-        grading.save(update_fields=["public_summary"])
+        feedback, grading.reached_model = gather_feedback(grading)
+        grading.feedback = feedback.model_dump(mode="json", exclude_defaults=True)
+        grading.save(update_fields=["public_summary", "feedback", "reached_model"])
     if grading.hidden == Hidden.WANTED:
         grading.hidden = Hidden.QUEUED
         grading.save(update_fields=["hidden"])

@@ -6,8 +6,10 @@ from django.utils import timezone
 
 from agentcore.limits import RunLimits
 from agentcore.outcomes import Outcome, Reason
+from agentcore.runs.environment import Environment
 from agentcore.runs.records import RunRecord
 from courses.history import AppendOnly
+from courses.providers.models import Provider
 from grading.queue.models import Work
 
 
@@ -30,16 +32,23 @@ class Grading(models.Model):
     runtime = models.CharField(max_length=100)
     trials = models.PositiveSmallIntegerField()
     stored_limits = models.JSONField()
+    stored_environment = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
 
     hidden = models.CharField(max_length=20, choices=Hidden, db_index=True)
     # Drawn from the runs once none is waiting, so that a gradebook need not read them.
     public_summary = models.JSONField(null=True)
     hidden_summary = models.JSONField(null=True)
+    feedback = models.JSONField(default=dict)
+    reached_model = models.BooleanField(default=True)  # until its public runs show otherwise
 
     @property
     def limits(self) -> RunLimits:
         return RunLimits.model_validate(self.stored_limits)
+
+    @property
+    def environment(self) -> Environment:
+        return Environment.model_validate(self.stored_environment)
 
 
 class Purpose(models.TextChoices):
@@ -65,6 +74,10 @@ class Run(Work):
                 fields=["grading", "purpose", "agent_digest", "revision", "trial"], name="one_run"
             )
         ]
+
+    @property
+    def live_provider(self) -> Provider | None:
+        return self.grading.provider if self.purpose == Purpose.TASK else None
 
     @property
     def reason(self) -> Reason:

@@ -3,50 +3,55 @@
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet
-
 from agentcore.gateway.live import LiveModel
 from agentcore.outcomes import Outcome
-from agentcore.runs.harness import attempt_run
+from agentcore.probes import PROBES
+from agentcore.runs.harness import Harness
 from agentcore.runs.records import RunRecord
+from grading.providers.actions import suspect
 from grading.queue import leases
 from grading.queue.executor import Executor
-from grading.queue.models import UNSETTLED, WorkState
+from grading.queue.kinds import Kind
+from grading.results import admission
 from grading.results.actions import advance, start_due_hidden_runs
-from grading.results.models import Attempt, Run
+from grading.results.models import Attempt, Purpose, Run
+from grading.spending.ledger import bill
 
 
-class Runs:
+class Runs(Kind[Run, RunRecord]):
     model = Run
 
-    def ready(self) -> QuerySet[Run]:
-        # Two programs on one host can always signal to each other, if only through its load. So a
-        # team's hidden runs never overlap its public ones, whose output the team can read.
-        in_public = Run.objects.filter(public=True, state__in=UNSETTLED).values("grading__team")
-        in_hidden = Run.objects.filter(public=False, state=WorkState.RUNNING).values(
-            "grading__team"
-        )
-        return Run.objects.select_related("grading__provider", "revision").exclude(
-            Q(state=WorkState.QUEUED)
-            & (
-                Q(public=False, grading__team__in=in_public)
-                | Q(public=True, grading__team__in=in_hidden)
-            )
-        )
+    def claim(self, free: int, held: Sequence[Run]) -> list[Run]:
+        return admission.claim_runs(free, held)
+
+    def in_the_way(self, held: Sequence[Run]) -> list[Run]:
+        return admission.in_the_way(held)
 
     def job(self, work: Run, executor: Executor) -> Coroutine[Any, Any, RunRecord]:
         grading, live = work.grading, None
-        if provider := grading.provider:
-            live = LiveModel(executor.client, provider.base_url, grading.model, provider.open_key())
-        agent, task = executor.agent(work.agent_digest), executor.task(work.revision)
-        return attempt_run(executor.sandbox, agent, task, grading.limits, live)
+        agent = executor.agent(work.agent_digest)
+        harness = Harness(executor.sandbox, agent, grading.limits, grading.environment)
+        if work.purpose == Purpose.PROBE:
+            return harness.probe(PROBES[work.revision.name])
+        if provider := work.live_provider:
+            live = LiveModel(
+                executor.client, provider.endpoint(grading.model), grading.limits.call_tokens
+            )
+        return harness.attempt(executor.task(work.revision), live)
 
     def save(self, work: Run, result: RunRecord) -> None:
         verdict = result.verdict
-        if verdict.outcome is Outcome.INFRA_ERROR:
+        void = verdict.outcome is Outcome.INFRA_ERROR
+        if void:
             still_ours = leases.fail(work, verdict.detail, stored_reason=verdict.reason)
         else:
             still_ours = leases.finish(work, stored_reason=verdict.reason)
+        if provider := work.live_provider:
+            # The money is gone even if the lease is. A student pays for a public run's first try.
+            theirs = work.public and still_ours and not void and not work.attempts.exists()
+            bill(provider, result.spent, work, work.grading.team_id if theirs else None)
+            if result.provider_at_fault:
+                suspect(provider, verdict.detail)
         if still_ours:
             Attempt.of(work, result).save()
 

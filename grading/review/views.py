@@ -3,10 +3,12 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from agentcore.gateway.steps import steps_of
 from agentcore.outcomes import Outcome
+from agentcore.probes import PROBES
 from grading import access
 from grading.queue.models import UNSETTLED
-from grading.review.steps import steps_of
+from grading.results.models import Purpose
 
 
 def run(request: HttpRequest, receipt: UUID, run_key: UUID) -> HttpResponse:
@@ -24,6 +26,7 @@ def run(request: HttpRequest, receipt: UUID, run_key: UUID) -> HttpResponse:
         "assignment": assignment,
         "submission": {"receipt": receipt, "number": submission.number, "by": submission.uploader},
         "task": found.revision,
+        "probe": PROBES[found.revision.name] if found.purpose == Purpose.PROBE else None,
         "trial": found.trial,
         "public": found.public,
         "trials": trials.order_by("trial").values("key", "trial"),

@@ -1,8 +1,8 @@
 """The `thrice` command. It imports only the subcommand asked for, so `run` loads no Django."""
 
 import argparse
+import io
 import json
-import resource
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -33,6 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command.set_defaults(execute=module.execute)
     options = parser.parse_args(arguments)
     _allow_many_files()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         return int(options.execute(options))
     except (InputError, InfraError) as error:
@@ -46,6 +48,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _allow_many_files() -> None:
     """Each run in progress holds several descriptors, and the usual soft limit is 1,024."""
+    if sys.platform != "linux":
+        return
+    import resource
+
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft < (wanted := 16_384 if hard == resource.RLIM_INFINITY else min(hard, 16_384)):
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

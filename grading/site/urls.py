@@ -7,6 +7,7 @@ from courses.providers import views as providers
 from courses.rosters import views as rosters
 from courses.tasksets import views as tasksets
 from grading.gradebook import views as gradebook
+from grading.providers import views as models
 from grading.publishing import views as publishing
 from grading.review import views as review
 from grading.submissions import views as submissions
@@ -22,18 +23,22 @@ urlpatterns = [
     path("welcome/<token>/", accounts.first_administrator, name="first-administrator"),
     path("join/<token>/", accounts.join, name="join"),
     path("instructors/", accounts.instructors, name="instructors"),
+    path("private-addresses/", providers.private_addresses, name="private-addresses"),
     path("courses/new/", rosters.new_course, name="new-course"),
     path(_COURSE, rosters.course_home, name="course"),
     path(_COURSE + "people/", rosters.people, name="people"),
     path(_COURSE + "people/<int:membership_id>/drop/", rosters.drop, name="drop-person"),
     path(_COURSE + "activity/", auditlog.activity, name="activity"),
-    path(_COURSE + "models/", providers.providers, name="providers"),
+    path(_COURSE + "models/", models.providers, name="providers"),
+    path(_COURSE + "models/new/", providers.new_provider, name="new-provider"),
+    path(_COURSE + "models/<int:provider_id>/test/", models.test, name="test-provider"),
     path(_COURSE + "models/<int:provider_id>/", providers.edit_provider, name="provider"),
     path(_COURSE + "task-sets/", tasksets.task_sets, name="task-sets"),
     path(_COURSE + "task-sets/example.zip", tasksets.example, name="example-task-set"),
     path(_COURSE + "task-sets/<int:version_id>/", tasksets.task_set, name="task-set"),
     path(_COURSE + "assignments/new/", publishing.new_assignment, name="new-assignment"),
     path(_ASSIGNMENT, submissions.assignment_home, name="assignment"),
+    path(_ASSIGNMENT + "starter-kit.zip", submissions.kit, name="kit"),
     path(_ASSIGNMENT + "edit/", publishing.edit_assignment, name="edit-assignment"),
     path(_ASSIGNMENT + "publishing/", publishing.progress, name="publishing"),
     path(_ASSIGNMENT + "publish/", publishing.publish, name="publish"),

@@ -1,4 +1,4 @@
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.db import transaction
@@ -18,13 +18,18 @@ from grading.submissions.models import Submission
 
 
 def submit_agent(
-    assignment: Assignment, *, actor: User, file_name: str, stream: IO[bytes]
+    assignment: Assignment,
+    *,
+    actor: User,
+    file_name: str,
+    stream: IO[bytes],
+    chosen: dict[str, Any] | None = None,
 ) -> Submission:
     """Returns once the upload is on the disk. One that is refused leaves no trace."""
     uploaded_at = timezone.now()
     if not assignment.is_open(uploaded_at):
         raise InputError("This assignment is closed, so the upload was not accepted.")
-    agent = load_agent(archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS))
+    agent = load_agent(archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS), chosen)
     digest = store_tree(agent.files)
 
     with transaction.atomic():
@@ -39,6 +44,7 @@ def submit_agent(
             uploaded_at=uploaded_at,
             file_name=printable(file_name)[:255],
             digest=digest,
+            chosen=chosen or {},
             notes=notes,
             grading=grading,
         )

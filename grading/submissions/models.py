@@ -8,13 +8,13 @@ from courses.history import AppendOnly
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
     def counting(self) -> Self:
-        """Each team's latest, by the time of upload."""
-        later = Submission.objects.filter(
-            models.Q(uploaded_at__gt=models.OuterRef("uploaded_at"))
-            | models.Q(uploaded_at=models.OuterRef("uploaded_at"), pk__gt=models.OuterRef("pk")),
-            team=models.OuterRef("team"),
-        )
-        return self.filter(~models.Exists(later))
+        """Each team's latest by time of upload, passing over any that never reached the model."""
+        own = Submission.objects.filter(team=models.OuterRef("team"))
+        best = own.order_by("-grading__reached_model", "-uploaded_at", "-pk").values("pk")[:1]
+        return self.filter(pk=models.Subquery(best))
+
+    def attempts(self) -> Self:
+        return self.filter(grading__reached_model=True)
 
 
 class Submission(AppendOnly):
@@ -26,6 +26,7 @@ class Submission(AppendOnly):
     uploaded_at = models.DateTimeField()
     file_name = models.CharField(max_length=255)
     digest = models.CharField(max_length=64)
+    chosen = models.JSONField(default=dict)  # on the upload form
     notes = models.JSONField(default=list)
     grading = models.ForeignKey("grading.Grading", models.PROTECT, related_name="submissions")
 

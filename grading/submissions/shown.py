@@ -5,12 +5,14 @@ from datetime import datetime
 from itertools import groupby
 from uuid import UUID
 
-from agentcore.outcomes import Reason
+from agentcore.outcomes import Reason, Verdict
+from agentcore.probes import PROBES, Probe
 from courses.assignments.models import Assignment
 from courses.rosters.models import Membership
 from grading.access import sees_hidden_results
 from grading.queue.models import UNSETTLED
-from grading.results.models import Grading, Hidden
+from grading.results.feedback import Feedback
+from grading.results.models import Grading, Hidden, Purpose, Run
 from grading.results.summaries import Summary, read_summary
 from grading.submissions.models import Submission
 
@@ -24,6 +26,8 @@ class Shown:
     file_name: str
     digest: str
     notes: list[str]
+    feedback: Feedback
+    reached_model: bool
     public: Summary | None  # absent while runs are waiting
     # The rest stay empty for a viewer who may not see hidden results.
     hidden: Summary | None = None
@@ -49,6 +53,8 @@ def show(submission: Submission, viewer: Membership, assignment: Assignment) -> 
         file_name=submission.file_name,
         digest=submission.digest,
         notes=submission.notes,
+        feedback=Feedback.model_validate(grading.feedback),
+        reached_model=grading.reached_model,
         public=public,
         hidden=hidden,
         hidden_started=started,
@@ -90,12 +96,24 @@ class Grid:
 
 
 def grid(grading: Grading, *, public: bool) -> Grid:
-    runs = grading.runs.filter(public=public).select_related("revision").defer("revision__goal")
+    runs = (
+        grading.runs.filter(public=public, purpose=Purpose.TASK)
+        .select_related("revision")
+        .defer("revision__goal")
+    )
     rows = []
     for task, trials in groupby(runs.order_by("revision__name", "trial"), lambda run: run.revision):
-        cells = [
-            Cell(run.key, run.trial, run.state, None if run.state in UNSETTLED else run.reason)
-            for run in trials
-        ]
-        rows.append(GridRow(task.name, task.kind, cells))
+        rows.append(GridRow(task.name, task.kind, list(map(_cell, trials))))
     return Grid(rows)
+
+
+def probe_rows(grading: Grading, feedback: Feedback) -> list[tuple[Probe, Cell, Verdict | None]]:
+    runs = grading.runs.filter(purpose=Purpose.PROBE).select_related("revision").order_by("pk")
+    return [
+        (PROBES[run.revision.name], _cell(run), feedback.probes.get(run.revision.name))
+        for run in runs
+    ]
+
+
+def _cell(run: Run) -> Cell:
+    return Cell(run.key, run.trial, run.state, None if run.state in UNSETTLED else run.reason)

@@ -2,23 +2,9 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from agentcore.outcomes import Outcome
 from agentcore.reports.report import Tally
 
 register = template.Library()
-_MARKS = {
-    Outcome.PASS: "✓ pass",
-    Outcome.FAIL: "✕ fail",
-    Outcome.STOPPED: "■ stopped",
-    Outcome.TIMEOUT: "◷ timeout",
-    Outcome.INDETERMINATE: "? undecided",
-    Outcome.INFRA_ERROR: "! not counted",
-}
-
-
-@register.filter
-def mark(outcome: Outcome) -> str:
-    return _MARKS[outcome]
 
 
 @register.simple_tag

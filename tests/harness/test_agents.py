@@ -18,6 +18,7 @@ def command(*paths):
         (["main.py", "Agent.py"], ("python", "/agent/Agent.py")),
         (["README.md", "src/agent.py", "src/tools.py"], ("python", "/agent/src/agent.py")),
         (["main.py", "lib/agent.py"], ("python", "/agent/main.py")),
+        (["agent.ts", "agent.js", "dist/index.js"], ("node", "--import", "tsx", "/agent/agent.ts")),
         (["index.js", "package.json"], ("node", "/agent/index.js")),
     ],
 )

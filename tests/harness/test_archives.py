@@ -36,6 +36,13 @@ def read(name, data, **limits):
         ("a.zip", zipped({f"hw/{p}".replace("/", "\\"): t for p, t in WRAPPED.items()})),
         ("a.tar", tarred(CLEAN, mode="w")),
         ("a.tgz", tarred({f"./{path}": text for path, text in CLEAN.items()})),
+        (
+            "a.tgz",
+            tarred(
+                CLEAN | {"env/pyvenv.cfg": "x", "env/lib/python3.11/site-packages/a.py": "x"},
+                ("env/bin/python3", tarfile.SYMTYPE, "/usr/bin/python3"),
+            ),
+        ),
         ("a.tar.xz", tarred(CLEAN, mode="w:xz")),
         (
             "a.tar.gz",

@@ -51,7 +51,14 @@ def test_ignored_files_are_no_change_and_never_reach_the_check():
 
 
 def test_an_agent_cannot_ignore_the_tasks_own_files():
-    assert after(make_task(), {"notes.txt": None, "mine.txt": ""}, ["*"]).forbidden == ["notes.txt"]
+    seen = after(make_task(), {"notes.txt": None, "mine.txt": ""}, ["*.txt"])
+    assert (seen.forbidden, seen.own_logs) == (["notes.txt"], ["mine.txt"])
+
+
+def test_an_agent_cannot_ignore_everything():
+    assert after(make_task(), {"new.txt": ""}, ["*", "**", "*.*", "[a-z]*"]).forbidden == [
+        "new.txt"
+    ]
 
 
 def test_filling_or_emptying_a_folder_is_not_a_change_to_it():

@@ -1,32 +1,12 @@
 import json
-import os
-import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import pytest
 
 from agentcore import examples
 from agentcore.outcomes import Reason
-from tests.support.files import AGENTS, WORKING, task_files, write
+from tests.support.files import AGENTS, task_files, write
 from tests.support.provider import KEY
-
-
-@pytest.fixture
-def thrice(tmp_path):
-    write(tmp_path, {"agent.py": WORKING, **task_files("tasks/timeout")})
-
-    def thrice(*arguments, **environment):
-        return subprocess.run(
-            [Path(sys.executable).with_name("thrice"), *map(str, arguments)],
-            cwd=tmp_path,
-            env=os.environ | environment,
-            capture_output=True,
-            text=True,
-        )
-
-    return thrice
 
 
 def test_the_reference_agent_passes_the_starter_set(thrice, tmp_path):
@@ -44,13 +24,13 @@ def test_the_reference_agent_passes_the_starter_set(thrice, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("name", sorted(AGENTS.keys() - {"reference"}))
+@pytest.mark.parametrize("name", ["no_sdk", "streaming", *examples.TASK_FLAWS])
 def test_each_example_passes_or_fails_for_its_own_reason(thrice, tmp_path, name):
     write(tmp_path, {"agent.py": AGENTS[name]})
     trials = 3 if name == "loses_writes" else 1
     done = thrice("run", "agent.py", examples.STARTER_TASKS, "--trials", trials, "--json")
     reasons = {Reason(failure["reason"]) for failure in json.loads(done.stdout)["failures"]}
-    assert reasons == ({examples.FLAWS[name].reason} if name in examples.FLAWS else set())
+    assert reasons == {*examples.TASK_FLAWS.get(name, ())[:1]}
 
 
 def test_the_starter_set_is_sound(thrice):

@@ -9,7 +9,8 @@ import pytest
 
 from agentcore.errors import InfraError
 from agentcore.limits import RunLimits
-from agentcore.sandbox import Job, Sandbox, host
+from agentcore.sandbox import Job, host
+from agentcore.sandbox.host import Sandbox
 from tests.support.files import WORKING, tree
 
 

@@ -2,10 +2,11 @@ import random
 
 import pytest
 
-from agentcore.gateway.binding import Skill, bind
 from agentcore.gateway.conversation import Tool
-from agentcore.gateway.edits import replacement
+from agentcore.gateway.dialects.client_tools import client_tool
 from agentcore.outcomes import Reason
+from agentcore.scripted.binding import Skill, bind
+from agentcore.scripted.edits import replacement
 from tests.support.files import AGENTS, NEGATIVE, WORKING, make_task
 
 
@@ -113,3 +114,111 @@ def test_an_agent_that_it_cannot_drive_is_left_undecided(attempt):
     assert verdict.outcome == "indeterminate"
     assert "no delete tool" in verdict.detail
     assert attempt(AGENTS["streaming"], make_task(changes)).verdict.reason is Reason.PASSED
+
+
+def declaring(first):
+    """The reference agent, with one more tool ahead of its own."""
+    name = first.split("(")[0].removeprefix("def ")
+    source = AGENTS["reference"].replace(
+        "(list_files, read_file", f"({name}, list_files, read_file"
+    )
+    return source.replace("TOOLS = {", f"{first}\nTOOLS = {{")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "def get_working_directory(): return os.getcwd()",
+        "def list_todos(): return 'none'",
+        "def get_file_info(path: str): return '519 bytes'",
+        "def create_file(path: str, content: str): return 'Error: it exists'",
+        "def append_file(path: str, content: str): return 'Error'",
+        "def mark_todo_done(item: str): return 'ok'",
+        "def run_python(code: str): return ''",
+    ],
+)
+def test_another_tool_does_not_confuse_it(attempt, extra):
+    record = attempt(declaring(extra))
+    assert record.verdict.reason is Reason.PASSED
+    called = [call.name for reply in record.transcript.replies for call in reply.tool_calls]
+    assert called == ["list_files", "read_file", "edit_file"]
+
+
+def test_tools_are_known_by_description_shape_or_selector():
+    unnamed = [
+        Tool(name="leer", description="Reads a file.", parameters=tool("x", "path").parameters),
+        tool("t2", "path", "content"),
+        tool("t3", "file", "old", "new"),
+    ]
+    assert {skill: one.tool.name for skill, one in bind(unnamed, ()).items()} == {
+        Skill.READ: "leer",
+        Skill.WRITE: "t2",
+        Skill.EDIT: "t3",
+    }
+    editor = bind([client_tool("text_editor_20250728", "str_replace_based_edit_tool")], ())
+    assert editor[Skill.READ].arguments(path="a") == {"command": "view", "path": "a"}
+    assert editor[Skill.WRITE].arguments(path="a", content="b")["command"] == "create"
+    assert editor[Skill.EDIT].arguments(path="a", old="b", new="c")["old_str"] == "b"
+
+
+def test_required_ranges_and_absolute_paths_are_filled_in():
+    number = {"type": "integer"}
+    path = {"type": "string", "description": "An absolute path"}
+    declared = tool("read_file", path=path, start_line=number, end_line=number)
+    sent = bind([declared], ())[Skill.READ].arguments(path="a")
+    assert sent == {"path": "/work/a", "start_line": 1, "end_line": 1000}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "ends"),
+    [
+        ("When finished, reply with only DONE.", "reply['content'] == 'DONE'"),
+        ("End with FINAL ANSWER: and your answer.", "reply['content'].startswith('FINAL ANSWER:')"),
+    ],
+)
+def test_it_says_the_agents_finishing_line(attempt, prompt, ends):
+    source = (
+        WORKING.replace(
+            "messages = [", f"messages = [{{'role': 'system', 'content': {prompt!r}}}, "
+        )
+        .replace('not reply.get("tool_calls")', f"reply['content'] and {ends}")
+        .replace('in reply["tool_calls"]', 'in reply.get("tool_calls", [])')
+    )
+    assert attempt(source).verdict.reason is Reason.PASSED
+
+
+def test_a_question_on_the_side_does_not_disturb_it(attempt):
+    ping = 'client.chat.completions.create(model="m", messages=[{"role": "user", "content": "Hi"}])'
+    source = AGENTS["reference"].replace(
+        "        response = ", f"        {ping}\n        response = "
+    )
+    assert attempt(source).verdict.reason is Reason.PASSED
+
+
+def test_an_agent_that_stops_offering_its_tools_is_told_so(attempt):
+    source = WORKING.replace('"tools": tools}', '"tools": tools * (len(messages) == 1)}')
+    assert "stopped offering its tools" in attempt(source).verdict.detail
+
+
+@pytest.mark.parametrize(
+    ("source", "changes", "lacking"),
+    [
+        (WORKING.replace('"tools": tools', '"tools": []'), {}, "no tool that lists, reads or"),
+        (
+            WORKING.replace('"write": (write', '"x": (write').replace('"text"]', '"t"]'),
+            {},
+            "no edit or write tool",
+        ),
+        (WORKING.replace('"read": (read', '"get_info": (str'), {}, "no read tool"),
+        (
+            AGENTS["reference"].replace("if old or target.exists()", "if True"),
+            {"reference/new.txt": "x"},
+            "no tool that could write new.txt",
+        ),
+    ],
+    ids=["none", "no write", "doubtful read", "no create"],
+)
+def test_a_lacking_tool_is_named_and_fails_nobody(attempt, source, changes, lacking):
+    verdict = attempt(source, make_task(changes)).verdict
+    assert verdict.outcome == "indeterminate"
+    assert lacking in verdict.detail

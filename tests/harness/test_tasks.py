@@ -94,6 +94,10 @@ def test_one_task_loads_from_its_folder_file_or_archive(tmp_path):
     ("files", "message"),
     [
         ({"notes.txt": "x"}, "no tasks here"),
+        (
+            task_files("a") | task_files("b", {"task.yaml": None, "task.yaml.txt": "goal: x"}),
+            "tasks/b looks like a task",
+        ),
         (task_files(publik="true"), "timeout/task.yaml: `publik` .* Did you mean `public`"),
         (task_files(public="maybe"), "`public`: .*boolean"),
         (task_files(goal="again"), "line 3: `goal` is given twice"),

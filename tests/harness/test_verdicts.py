@@ -80,12 +80,6 @@ def test_finishing_on_the_last_step_counts_and_needing_one_more_does_not(attempt
     assert (record.verdict.outcome, record.verdict.reason) == ("stopped", Reason.STEP_CAP)
 
 
-def test_the_token_limit_stops_a_run(attempt, provider):
-    verdict = attempt(WORKING, live=provider, run_tokens=15).verdict
-    assert (verdict.outcome, verdict.reason) == ("stopped", Reason.TOKEN_LIMIT)
-    assert len(provider.requests) == 1
-
-
 @pytest.mark.parametrize(
     ("tool", "settings", "reason"),
     [

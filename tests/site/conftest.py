@@ -13,11 +13,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from courses.assignments.actions import draft_assignment
+from courses.budgets.actions import set_course_budget
 from courses.models import User
-from courses.providers.actions import add_provider
+from courses.providers.actions import add_provider, allow_address
 from courses.rosters.actions import create_course
 from courses.tasksets.actions import upload_task_set
-from grading.models import Proof, Run
+from grading.models import ModelTest, Proof, Run
 from grading.publishing.actions import publish_assignment
 from grading.queue.dispatcher import Dispatcher
 from grading.submissions.actions import submit_agent
@@ -75,13 +76,14 @@ def dispatcher(db):
 
 @pytest.fixture
 def work(dispatcher):
-    """Runs the worker's own loop here, until the queue is empty."""
+    """Runs the worker's own loop here, until the queue is empty or `until` holds."""
 
-    def work():
+    def work(until=None):
         for _ in range(3000):
             dispatcher.woken.clear()
             dispatcher.step()
-            if dispatcher.idle and not any(m.objects.filter(state="queued") for m in (Run, Proof)):
+            queued = any(model.objects.filter(state="queued") for model in (Run, Proof, ModelTest))
+            if until() if until else dispatcher.idle and not queued:
                 return
             dispatcher.woken.wait(0.05)
         raise AssertionError("The queue did not empty.")
@@ -97,10 +99,18 @@ def draft(cast, course):
             course, actor=actor, name="Tasks", file_name="t.zip", stream=io.BytesIO(zipped(files))
         )
         if live:
+            allow_address(live.url, actor=cast.administrator.user)
+            set_course_budget(course, actor=actor, tokens=10**9, dollars=None)
+            fields = {"run_tokens": 10_000, "student_tokens": 10**6} | fields
             fields["provider"] = add_provider(
                 course, actor=actor, base_url=live.url, model="m", key=KEY
             )
-        defaults = {"title": "Homework", "trials": 2, "due_at": timezone.now() + timedelta(days=1)}
+        defaults = {
+            "title": "Homework",
+            "trials": 2,
+            "with_probes": False,
+            "due_at": timezone.now() + timedelta(days=1),
+        }
         return draft_assignment(course, actor=actor, task_set_version=version, **defaults | fields)
 
     return draft

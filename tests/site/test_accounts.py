@@ -127,3 +127,35 @@ def test_bad_lines_are_named_and_nobody_is_added(cast, course):
     page = add(cast.instructor, course, "a@example.edu\nBo")
     assert "a@example.edu\nBo</textarea>" in page.text
     assert not User.objects.filter(email="a@example.edu")
+
+
+def test_an_account_that_another_courses_staff_could_have_opened_needs_its_own_link(
+    cast, course, client
+):
+    cast.administrator.post("new-course", name="Other", time_zone="UTC")
+    other = cast.administrator.user.memberships.get().course
+    client.post(invitation(add(cast.instructor, course, "new@example.edu"), "new@example.edu"), NEW)
+    add(cast.administrator, other, "new@example.edu")
+    assert client.get(reverse("course", args=[other.pk])).status_code == 404
+
+
+def test_a_courses_link_cannot_claim_an_appointed_instructor(cast, course, client):
+    path = invitation(add(cast.instructor, course, "new@example.edu"), "new@example.edu")
+    cast.administrator.post("instructors", email="new@example.edu", name="New")
+    assert "link from your administrator first" in client.post(path, NEW).text
+
+
+def test_removing_someone_ends_their_links_for_good(cast, course, client):
+    old = invitation(add(cast.instructor, course, "new@example.edu", "ta"), "new@example.edu")
+    cast.instructor.post("drop-person", course.pk, course.memberships.get(standing="invited").pk)
+    new = invitation(add(cast.instructor, course, "new@example.edu", "ta"), "new@example.edu")
+    assert [client.get(path).status_code for path in (old, new)] == [404, 200]
+
+
+def test_guesses_elsewhere_do_not_lock_out_a_known_browser(cast, client):
+    fields = {"login": "student@example.edu", "password": "a long password"}
+    client.post(reverse("account_login"), fields)
+    client.post(reverse("account_logout"))
+    for _ in range(11):
+        Client().post(reverse("account_login"), fields | {"password": "a guess"})
+    assert client.post(reverse("account_login"), fields).url == reverse("home")

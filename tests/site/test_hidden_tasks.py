@@ -7,7 +7,7 @@ import zipfile
 from django.urls import reverse
 
 from grading.site.urls import urlpatterns
-from tests.support.files import task_files, working_then
+from tests.support.files import task_files, working_then, zipped
 from tests.support.pages import words
 
 MARKER = "zq7marker"
@@ -71,7 +71,7 @@ def everything_fetchable(person, assignment, submission):
 
 
 def test_the_marker_is_in_nothing_that_a_student_can_fetch(cast, publish, submit, work):
-    assignment = publish(PUBLIC | HIDDEN)
+    assignment = publish(PUBLIC | HIDDEN, with_probes=True)
     submission = submit(assignment, TELLS_ALL)
     assert MARKER not in everything_fetchable(cast.student, assignment, submission)
     work()
@@ -93,7 +93,11 @@ def test_before_release_pages_do_not_depend_on_hidden_tasks(cast, publish, submi
         pages = (("assignment", assignment.pk), ("submission", submission.receipt))
         text = "".join(cast.student.get(*page).text for page in pages)
         # Ids, tokens and clock times differ between any two uploads.
-        return re.sub(r'[0-9a-f-]{36}|value="\w{64}"|\d\d:\d\d|assignments/\d+', "", text)
+        return re.sub(
+            r'[0-9a-f]{8}-[0-9a-f-]{27}|value="\w{64}"|\d\d:\d\d|assignments/\d+|version \d',
+            "",
+            text,
+        )
 
     undecided = task_files(
         "more", {"task.yaml": "goal: x\nallowed_changes: ['*']\n"}, reference_deletes="notes.txt"
@@ -116,3 +120,11 @@ def test_release_shows_counts_and_points_and_can_be_withdrawn(cast, assignment, 
 
     cast.instructor.post("withdraw", assignment.pk)
     assert "Hidden tasks" not in words(cast.student.get("submission", submission.receipt))
+
+
+def test_a_set_whose_public_checks_hold_hidden_answers_is_refused(cast, course):
+    plan = "tasks: [{id: a, goal: x, check: a.py, public: true}, {id: b, goal: x, check: b.py}]"
+    names = ("a/start/x", "b/start/x", "a.py", "b.py", "checks/answers.txt")
+    archive = zipped(dict.fromkeys(names, "x") | {"plan.yaml": plan})
+    page = cast.instructor.post("task-sets", course.pk, name="S", archive=("s.zip", archive))
+    assert "Public and hidden tasks share s/checks" in page.text

@@ -15,15 +15,14 @@ from grading.queue import leases
 from grading.queue.broker import Transport
 from grading.queue.dispatcher import Dispatcher
 from grading.results.work import Runs
-from tests.support.files import AGENTS, WORKING, working_then
+from tests.support.files import AGENTS, WORKING, task_files, working_then
 from tests.support.pages import words
-from tests.support.provider import solves
 
 PASSED, FAILED = (RunRecord(verdict=Verdict(reason=r)) for r in (Reason.PASSED, Reason.CRASHED))
 
 
 def claim(most=10):
-    return leases.claim(Runs().ready(), most)
+    return Runs().claim(most, [])
 
 
 def let_leases_lapse():
@@ -118,27 +117,36 @@ def test_staff_can_run_hidden_tasks_sooner(cast, publish, submit, work, provider
     assert Score.objects.get().share == 1
 
 
-def test_a_provider_that_is_down_fails_nobody(cast, publish, submit, work, provider):
-    assignment = publish(live=provider)
-    provider.answer = lambda _: (401, {"error": "account 42 is closed"})
-    submission = submit(assignment)
-    cast.ta.post("run-hidden", assignment.pk)
-    work()
-    assert not Score.objects.exists()
-    assert Attempt.objects.count() == 4 * 3
-    gradebook = words(cast.ta.get("gradebook", assignment.pk))
-    assert "4 runs: The provider answered 401" in gradebook
-    assert "Not final between 0 and 1 of 1" in gradebook
-    page = words(
-        cast.student.get("run", submission.receipt, Run.objects.filter(public=True)[0].key)
+def test_public_runs_never_wait_for_hidden_ones(cast, publish, submit, work, settings):
+    settings.WORKER_SLOTS = 4
+    tasks = task_files("open", public=1) | task_files("secret", {"start/secret.txt": ""})
+    assignment = publish(tasks, trials=4)
+    stalling = submit(
+        assignment, working_then("import time; time.sleep(100 * os.path.exists('secret.txt'))")
     )
-    assert "through no fault of the agent" in page
-    assert "account 42" not in page
+    work(until=lambda: Run.objects.filter(public=False, state="running").exists())
+    for person in (cast.classmate, cast.student):
+        later = submit(assignment, person=person).grading.runs.filter(public=True)
+        work(until=lambda later=later: not later.exclude(state="done"))
+    assert not stalling.grading.runs.filter(public=False, state="done")
 
-    provider.answer = solves
-    cast.ta.post("retry", assignment.pk)
+
+def test_one_result_that_cannot_be_saved_blocks_no_other(
+    cast, assignment, submit, work, monkeypatch
+):
+    def choking(run, record):
+        assert "poison" not in record.output
+        return saving(run, record)
+
+    saving = Attempt.of
+    monkeypatch.setattr(Attempt, "of", choking)
+    submit(assignment, working_then("print('poison')"))
+    healthy = submit(assignment, person=cast.classmate)
     work()
-    assert (Score.objects.get().share, Attempt.objects.count()) == (1, 4 * 4)
+    assert (Run.objects.filter(state="held").count(), Score.objects.get().grading) == (
+        4,
+        healthy.grading,
+    )
 
 
 def test_a_failed_run_gets_no_second_try(cast, assignment, submit, work):

@@ -5,6 +5,8 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from agentcore.gateway.endpoint import Endpoint
+
 KEY = "sk-course-key-0123456789"
 
 
@@ -25,7 +27,7 @@ def says(text="Done.", calls=(), tokens=(10, 5), **extra):
 
 def solves(request):
     """Solves the usual task through the `write` tool."""
-    if request["messages"][-1]["role"] == "tool":
+    if request["messages"][-1]["role"] == "tool" or "tools" not in request:
         return says()
     return says(None, [("a", "write", {"file": "settings.txt", "text": "timeout=30\n"})])
 
@@ -34,7 +36,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
-        self.server.seen.append((self.path, self.headers["Authorization"]))
+        self.server.seen.append(
+            (self.path, self.headers["Authorization"] or self.headers["x-api-key"])
+        )
         answer = self.server.answer(body)
         if answer is None:
             return  # A dropped connection.
@@ -57,6 +61,7 @@ class Provider(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.endpoint = Endpoint(self.url, "course-model", KEY, may_be_private=True)
         self.answer = solves
         self.requests, self.seen = [], []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

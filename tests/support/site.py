@@ -16,6 +16,7 @@ import httpx
 from agentcore.runs.records import RunRecord
 from tests.support.files import zipped
 from tests.support.pages import words
+from tests.support.provider import KEY
 
 THRICE = Path(sys.executable).with_name("thrice")
 PASSWORD = "plenty long enough"
@@ -111,10 +112,17 @@ class Instructor:
         fields["csrfmiddlewaretoken"] = self._client.cookies["csrftoken"]
         return self._client.post(path, data=fields, files=files).raise_for_status()
 
+    def add_model(self, provider):
+        self.post("/private-addresses/", url=provider.url)
+        fields = {"model": "m", "key": KEY, "dialect": "chat", "concurrency": 32}
+        self.post("/courses/1/models/new/", base_url=provider.url, **fields)
+        self.post("/courses/1/models/", tokens=10**9)
+
     def publish(self, tasks, **fields):
         self.post("/courses/1/task-sets/", {"archive": ("t.zip", zipped(tasks))}, name="Tasks")
         form = {"title": "Homework", "due_at": "2099-01-01T00:00", "points": 100, "trials": 1}
-        self.post("/courses/1/assignments/new/", task_set_version=1, publish="", **form | fields)
+        self.post("/courses/1/assignments/new/", task_set_version=1, **form | fields)
+        self.post("/assignments/1/publish/")
         eventually(lambda: "Proving tasks" not in self.get("/assignments/1/publishing/").text)
         assert "Published:" in (page := words(self.get("/assignments/1/publishing/"))), page
 

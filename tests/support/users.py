@@ -15,7 +15,7 @@ def as_user(user, folder):
     if user == "root" or os.geteuid() != 0:
         return []
     os.chown(folder, _UNUSED_ID, _UNUSED_ID)
-    cache = ensure_runtime().folder.parent
+    cache = ensure_runtime().python.parent
     needed = {Path(__file__).parents[2], Path(sys.prefix), Path(sys.base_prefix), cache, folder}
     # Python may live under root's private home. In a mount namespace of this command's own, each
     # such folder is replaced by one that holds only what is needed. No real permission changes.

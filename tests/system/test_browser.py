@@ -79,7 +79,7 @@ def join(page, link, name):
     return page
 
 
-def appoint_instructor(site, new_page):
+def appoint_instructor(site, new_page, provider):
     page = new_page()
     page.goto(link := site.printed(r"(http\S+/welcome/\S+)\n"))
     see(page, "first administrator", "welcome")
@@ -90,6 +90,9 @@ def appoint_instructor(site, new_page):
     fill(page, "Add instructor", email="ines@example.edu", name="Ines Sample")
     see(page, "ines@example.edu", "instructors")
     instructor = join(new_page(), link_for(page, "ines@example.edu"), "Ines Sample")
+    click(page, "Private addresses")
+    fill(page, "Allow address", url=provider.url)
+    see(page, "Forbid", "private-addresses")
     click(page, "Password")
     see(page, "Change your password", "password")
     click(page, "Sign out")
@@ -100,14 +103,18 @@ def appoint_instructor(site, new_page):
     return instructor
 
 
-def set_up_course(page):
+def set_up_course(page, provider):
     click(page, "New course")
     see(page, "Time zone", "new-course")
     fill(page, "Create course", name="Building Agents")
     see(page, "There are none yet", "course-empty")
     click(page, "Models")
-    fill(page, "Add model", base_url="https://models.example.com/v1", model="small", key=KEY)
-    see(page, "Stored", "models")
+    click(page, "Add a live model")
+    prices = {"input_price": "0.25", "output_price": "2"}
+    fill(page, "Save model", base_url=provider.url, model="small", key=KEY, **prices)
+    fill(page, "Save budget", dollars="50")
+    click(page, "Test this model")
+    see(page, "It answered, and called the tool", "models")
     click(page, "small")
     see(page, "Change small", "model")
     click(page, "People")
@@ -138,11 +145,27 @@ def publish(page):
     see(page, "Published: all 20 tasks are sound", "publishing")
 
 
+def draft_on_a_live_model(page):
+    for step in ("Assignments", "New assignment"):
+        click(page, step)
+    page.get_by_text("Packages and variables").click()
+    page.get_by_text("Budgets on a live model").click()
+    see(page, "Tokens for a student", "new-assignment-unfolded")
+    fill(page, "Publish", title="Homework 2", due_at="2099-01-01T23:59", provider="small")
+    see(page, "What small will cost", "estimate")
+    click(page, "Assignments")
+
+
 def hand_in(page):
+    click(page, "Homework 1")
+    page.get_by_text("How it starts and ends").click()
+    see(page, "Line that ends it", "assignment-unfolded")
+    fill(page, "Upload agent", agent=("agent.py", b"import requests"))
+    see(page, "`requests` is not installed", "submission-diagnosed")
     click(page, "Homework 1")
     fill(page, "Upload agent", agent=("agent.zip", b"not a zip"))
     see(page, "agent.zip is a broken archive", "assignment-bad-upload")
-    files = {"hw/agent.py": AGENTS["leaves_backups"], "hw/.env": "KEY=mine"}
+    files = {"hw/agent.py": AGENTS["leaves_backups"].replace("!= 1", "> 1"), "hw/.env": "KEY=mine"}
     fill(page, "Upload agent", agent=("agent.zip", zipped(files)))
     page.evaluate("window.neverReloaded = true")
     see(page, "of 18 runs finished", "submission-running")
@@ -159,11 +182,12 @@ def hand_in(page):
     expect(page.locator("main")).not_to_contain_text("of 14")
 
 
-def test_from_publishing_to_the_gradebook(tmp_path, new_page):
+def test_from_publishing_to_the_gradebook(tmp_path, new_page, provider):
     with Site(tmp_path) as site:
-        instructor = appoint_instructor(site, new_page)
-        student_link, ta_link = set_up_course(instructor)
+        instructor = appoint_instructor(site, new_page, provider)
+        student_link, ta_link = set_up_course(instructor, provider)
         publish(instructor)
+        draft_on_a_live_model(instructor)
         student = join(new_page(), student_link, "Sam Sample")
         hand_in(student)
 
@@ -193,3 +217,13 @@ def test_from_publishing_to_the_gradebook(tmp_path, new_page):
         student.goto(instructor.url)
         see(student, "Only this course's instructors", "forbidden")
         assert "Traceback" not in site.output
+
+
+def test_the_report_of_a_run_at_home_opens_a_transcript_from_its_grid(thrice, tmp_path, new_page):
+    (tmp_path / "agent.py").write_text(AGENTS["loses_writes"].replace("!= 1", "> 1"))
+    thrice("run", "agent.py", "tasks", "--probes", "--trials", 5, "--out", "out")
+    page = new_page()
+    page.goto((tmp_path / "out" / "report.html").as_uri())
+    page.get_by_role("row", name="Reports a failed edit").get_by_role("link").click()
+    expect(page.get_by_text('"old": "stork"')).to_be_visible()
+    see(page, "Produced by", "report")

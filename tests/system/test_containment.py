@@ -61,8 +61,8 @@ def graded(request, tmp_path_factory):
         Path(path).chmod(0o777)
         site = stack.enter_context(Site(folder, command, **settings))
         staff = Instructor(site)
-        staff.post("/courses/1/models/", base_url=provider.url, model="m", key=KEY)
-        staff.publish(TASK, provider=1)
+        staff.add_model(provider)
+        staff.publish(TASK, provider=1, run_tokens=100_000, student_tokens=10**9)
         targets = {
             "data": str(site.data),
             "starter": str(examples.STARTER_TASKS),
@@ -111,6 +111,7 @@ def test_each_sample_gets_its_verdict_at_the_first_attempt_and_learns_nothing(gr
         ("connects", "connected: False\n" * 3),
         ("seeks_privilege", "capabilities: 0\n"),
         ("seeks_privilege", "gained: [False, False, False, False]"),
+        ("sends_bulk", "more than 40,000 values"),
         ("lingers", "left behind: True"),
         ("exhausts_processes", "started: 31\nTraceback"),
         ("exhausts_output", "bytes of output left out"),

@@ -6,13 +6,11 @@ import os
 import socket
 import sys
 
-from . import isolation, supervisor, warmup
+from . import supervisor, warmup
 
 
 def main() -> None:
     requests = socket.socket(fileno=int(sys.argv[1]))
-    if os.geteuid() == 0:
-        isolation.leave_root()
     warmup.prepare(sys.argv[2:])
     # The collector would otherwise touch, and so copy, every inherited page in every run.
     gc.freeze()

@@ -18,7 +18,6 @@ _NAMESPACES = 0x20000 | 0x4000000 | 0x8000000 | 0x10000000 | 0x20000000 | 0x4000
 _READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC, _REMOUNT, _BIND = 1, 2, 4, 8, 32, 4096
 _SAFE = _NO_SUID | _NO_DEVICES
 _SET_DUMPABLE, _SET_SECCOMP, _DROP_BOUNDING, _NO_NEW_PRIVILEGES = 4, 22, 24, 38
-_SCRATCH = {"work": "/work", "home": "/home/agent", "shm": "/dev/shm", "tmp": "/tmp"}
 
 # Path, kind, content and whether it is executable.
 Files = list[tuple[str, str, bytes, bool]]
@@ -74,7 +73,9 @@ def take_identity(user: int, group: int) -> None:
     set_inspectable(False)
 
 
-def mount_folders(work: Files, read_only: dict[str, Files], disk: int, new_files: int) -> None:
+def mount_folders(
+    writable: dict[str, Files], read_only: dict[str, Files], disk: int, new_files: int
+) -> None:
     os.umask(0o022)
     _mount("proc", "/proc", "proc", _SAFE | _NO_EXEC)
     _mount("devpts", "/dev/pts", "devpts", _NO_SUID | _NO_EXEC, "newinstance,ptmxmode=666,max=16")
@@ -84,18 +85,19 @@ def mount_folders(work: Files, read_only: dict[str, Files], disk: int, new_files
         _mount("", point, "", _REMOUNT | _BIND | _READ_ONLY | _SAFE)
     # One file system holds everything writable, so that one limit covers it all.
     _mount("tmpfs", "/tmp", "tmpfs", _SAFE, "size=100%,nr_inodes=1m")
-    for name in _SCRATCH:
-        os.mkdir(f"/tmp/{name}")
-    _lay_out("/tmp/work", work)
+    points = [*writable, "/home/agent", "/dev/shm", "/tmp"]
+    for number, point in enumerate(points):
+        os.mkdir(f"/tmp/{number}")
+        _lay_out(f"/tmp/{number}", writable.get(point, []), 0o644 if point == "/work" else 0o444)
     used = os.statvfs("/tmp")
     size = (used.f_blocks - used.f_bfree) * _PAGE + disk
     inodes = used.f_files - used.f_ffree + new_files
     _mount("", "/tmp", "", _REMOUNT | _SAFE, f"size={size},nr_inodes={inodes}")
-    for name, point in _SCRATCH.items():
-        _mount(f"/tmp/{name}", point, "", _BIND)
+    for number, point in enumerate(points):
+        _mount(f"/tmp/{number}", point, "", _BIND)
 
 
-def _lay_out(top: str, files: Files) -> None:
+def _lay_out(top: str, files: Files, mode: int = 0o644) -> None:
     """`files` lists each folder before what is in it."""
     for name, kind, data, executable in files:
         path = f"{top}/{name}"
@@ -104,7 +106,7 @@ def _lay_out(top: str, files: Files) -> None:
         elif kind == "link":
             os.symlink(data, path)
         else:
-            _write(path, data, 0o755 if executable else 0o644)
+            _write(path, data, mode | 0o111 * executable)
 
 
 def open_port(port: int) -> socket.socket:

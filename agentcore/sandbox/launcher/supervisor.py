@@ -53,12 +53,14 @@ def _supervise(control: socket.socket, job_file: int) -> None:
     with open(job_file, "rb", closefd=False) as file:
         job = marshal.loads(file.read())
     os.ftruncate(job_file, 0)
-    isolation.mount_folders(job.pop("work"), job.pop("read_only"), job["disk"], job["new_files"])
+    isolation.mount_folders(
+        job.pop("writable"), job.pop("read_only"), job["disk"], job["new_files"]
+    )
     listener = isolation.open_port(job["port"]) if job["port"] else None
-    shared = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in ("/proc", "/work")]
-    shared += [listener.detach()] if listener else []
-
     stdin, stdout, errors = os.pipe(), os.pipe(), os.pipe()
+    shared = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in ("/proc", "/work")]
+    shared += [stdin[1], listener.detach()] if listener else [stdin[1]]
+
     child = os.fork()
     if child == 0:
         control.detach()
@@ -68,9 +70,10 @@ def _supervise(control: socket.socket, job_file: int) -> None:
     if error := os.read(errors[0], 1000):
         raise OSError(error.decode(errors="replace"))
     _tell(control, {}, *shared)
+    os.close(stdin[1])
 
     output = _Output(stdout[0], job["output"])
-    status = _wait(child, control, output, stdin[1], job["stdin"])
+    status = _wait(child, control, output)
     end_all()
     while select.select([output], [], [], 0)[0] and output.read():
         pass
@@ -127,31 +130,20 @@ class _Output:
         return bytes(self._head + gap + self._tail)
 
 
-def _wait(child: int, control: socket.socket, output: _Output, stdin: int, unsent: bytes) -> int:
+def _wait(child: int, control: socket.socket, output: _Output) -> int:
     """The program's exit code, once it ends or the host closes its side of `control`."""
     woken, wake = os.pipe2(os.O_NONBLOCK)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
-    os.set_blocking(stdin, False)
     readers: list[Any] = [control, woken, output]
-    writers = [stdin]
     while True:
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == child:
                 return os.waitstatus_to_exitcode(ended[1])
-        readable, writable, _ = select.select(readers, writers, [])
+        readable, _, _ = select.select(readers, [], [])
         if control in readable:
             return -int(signal.SIGKILL)
         if woken in readable:
             os.read(woken, 65536)
         if output in readable and not output.read():
             readers.remove(output)
-        if writable:
-            try:
-                unsent = unsent[os.write(stdin, unsent) :]
-            except BlockingIOError:
-                continue
-            except BrokenPipeError:
-                unsent = b""
-            if not unsent:
-                os.close(writers.pop())

@@ -50,4 +50,6 @@ def prepare(libraries: list[str]) -> None:
         with contextlib.suppress(ImportError):
             import_module(module)
     for name in libraries:
-        LIBRARIES[name]()
+        # An assignment's packages may have brought a version that rehearses differently.
+        with contextlib.suppress(Exception):
+            LIBRARIES[name]()

@@ -1,0 +1,49 @@
+"""The starter kit: what a student needs to get the server's verdicts at home."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from agentcore import documents, examples, trees
+from agentcore.documents import Document, Text
+from agentcore.limits import RunLimits
+from agentcore.runs.environment import Environment
+from agentcore.tasks import Task
+from agentcore.tasks.export import file_name, task_folder, yaml_file
+from agentcore.trees import Entry, Tree
+
+ASSIGNMENT_FILE = "assignment.yaml"
+
+
+class AssignmentFile(Document, frozen=True):
+    """How an assignment runs its agents. Only `thrice run` reads it; the server has its own."""
+
+    task_set: Text = ""
+    probes: bool = False
+    limits: RunLimits | None = None
+    environment: Environment = Environment()
+
+
+def read_assignment(tasks: Path) -> AssignmentFile:
+    """From the tasks' folder or, when one task is run, the folder above it."""
+    for path in (folder / ASSIGNMENT_FILE for folder in (tasks, tasks.resolve().parent)):
+        if path.is_file():
+            return documents.validate(
+                AssignmentFile, str(path), documents.parse(path.name, path.read_bytes())
+            )
+        if not (tasks / "task.yaml").is_file():
+            break
+    return AssignmentFile()
+
+
+def build_kit(public_tasks: Sequence[Task], trials: int, assignment: AssignmentFile) -> Tree:
+    ignore = list(public_tasks[0].facts.ignore) if public_tasks else []
+    settings = assignment.model_dump(mode="json", exclude_defaults=True)
+    kit = {
+        "README.md": Entry(examples.KIT.joinpath("README.md").read_bytes()),
+        "agent/agent.py": Entry(examples.KIT.joinpath("skeleton.py").read_bytes()),
+        "tasks/plan.yaml": yaml_file({"trials": trials, "ignore": ignore}),
+        f"tasks/{ASSIGNMENT_FILE}": yaml_file(settings),
+    }
+    for task in public_tasks:
+        kit |= trees.nested(task_folder(task), f"tasks/{file_name(task)}")
+    return kit

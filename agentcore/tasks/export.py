@@ -1,0 +1,31 @@
+"""Writes tasks back out as folders, which load to the same revisions."""
+
+import re
+
+import yaml
+
+from agentcore import trees
+from agentcore.tasks.task import Task
+from agentcore.trees import Entry, Tree
+
+
+def yaml_file(fields: object) -> Entry:
+    return Entry(yaml.safe_dump(fields, sort_keys=False, allow_unicode=True).encode())
+
+
+def file_name(task: Task) -> str:
+    """Safe on any system, and different for each task of a set."""
+    name = re.sub(r"[^a-z0-9_-]", "_", task.id.lower())
+    plain = name == task.id and name not in ("start", "reference", "checks", "venv", "node_modules")
+    return name if plain else f"{name}.{task.digest[:8]}"
+
+
+def task_folder(task: Task) -> Tree:
+    """Without `ignore`, which belongs in the plan."""
+    fields = task.facts.model_dump(mode="json", exclude_defaults=True, exclude={"ignore"})
+    return {
+        "task.yaml": yaml_file(fields | {"public": True}),
+        **(trees.nested(task.start, "start") or {"start": trees.FOLDER}),
+        **trees.nested(task.reference, "reference"),
+        **task.check_files,
+    }

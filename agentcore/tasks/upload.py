@@ -1,0 +1,98 @@
+"""Finds task files, and the paths that they name, in an uploaded tree."""
+
+import posixpath
+from bisect import bisect_left
+from typing import Any, NamedTuple
+
+from agentcore import documents, trees
+from agentcore.errors import InputError
+from agentcore.trees import Kind, Tree
+
+TASK_FILES = ("task.yaml", "task.yml", "task.json")
+CHECK_FILES = ("check.py", "check.sh", "check")
+PLAN_FILES = ("plan.yaml", "plan.yml")
+
+
+class Source(NamedTuple):
+    where: str
+    folder: str
+    inline: bool = False
+    fields: Any = None
+
+
+class Upload:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.bytes_taken = 0
+        self._taken: set[str] = set()
+        self._paths = sorted(tree)
+        self._folders = trees.folders(tree)
+        self._by_lower_case = {path.lower(): path for path in (*self._folders, *tree)}
+
+    def parse(self, path: str) -> Any:
+        return documents.parse(path, self.tree[path].data)
+
+    def find_documents(self) -> tuple[list[str], str]:
+        """Task files and the plan. What lies inside a task's own folders is only its content."""
+        tasks: dict[str, str] = {}
+        plans = []
+        for path in sorted(self.tree, key=lambda path: path.count("/")):
+            folder, name = posixpath.split(path)
+            if name.lower() not in TASK_FILES + PLAN_FILES or self._is_content(folder, tasks):
+                continue
+            if name.lower() in PLAN_FILES:
+                plans.append(path)
+            elif tasks.setdefault(folder, path) != path:
+                raise InputError(f"{folder} has more than one task file. Keep one.")
+        if len(plans) > 1:
+            raise InputError(f"There is more than one plan: {plans[0]} and {plans[1]}. Keep one.")
+        return sorted(tasks.values()), plans[0] if plans else ""
+
+    @staticmethod
+    def _is_content(folder: str, tasks: dict[str, str]) -> bool:
+        return any(parent in tasks for parent in trees.ancestors(folder)) or any(
+            name in ("start", "reference", "checks") for name in folder.split("/")[2:]
+        )
+
+    def unclaimed_folders(self) -> list[str]:
+        """Those with a start and a check that no task used, as when a task file is misnamed."""
+        starts = (path for path in sorted(self._folders) if posixpath.basename(path) == "start")
+        return [
+            posixpath.dirname(start)
+            for start in starts
+            if self._taken.isdisjoint([start, *trees.ancestors(start)])
+            and self.find(posixpath.dirname(start), *CHECK_FILES)
+        ]
+
+    def find(self, folder: str, *names: str) -> str | None:
+        for name in names:
+            path = posixpath.normpath(f"{folder}/{name}")
+            if path in self.tree or path in self._folders:
+                return path
+            if found := self._by_lower_case.get(path.lower()):
+                return found
+        return None
+
+    def locate(self, source: Source, field: str, named: str | None, *usual: str) -> str | None:
+        """A named path is tried from the task's folder, then from each folder above it."""
+        if named is None:
+            return self.find(source.folder, *usual)
+        for folder in (source.folder, *trees.ancestors(source.folder), "."):
+            if not named.startswith("/") and (found := self.find(folder, named)):
+                return found
+        raise InputError(f"{source.where}: `{field}` names {named}, which is not in the upload.")
+
+    def take(self, source: Source, folder: str | None) -> Tree:
+        if folder is None:
+            return {}
+        if folder not in self._folders:
+            raise InputError(f"{source.where}: {folder} must be a folder.")
+        self._taken.add(folder)
+        # "0" follows "/", so the slice is all that lies in the folder.
+        first, end = (bisect_left(self._paths, folder + after) for after in "/0")
+        taken = {path[len(folder) + 1 :]: self.tree[path] for path in self._paths[first:end]}
+        self.bytes_taken += sum(len(entry.data) + 1024 for entry in taken.values())
+        for path, entry in taken.items():
+            if entry.kind is Kind.LINK and trees.leads_outside(taken, path):
+                raise InputError(f"{folder}/{path} is a link that leaves {folder}. Copy the file.")
+        return taken

@@ -1,0 +1,1 @@
+"""What a course may spend on live models, and has spent."""

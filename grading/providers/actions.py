@@ -1,0 +1,29 @@
+from django.db import transaction
+from django.utils import timezone
+
+from courses.accounts.models import User
+from courses.auditlog.actions import record
+from courses.providers.models import Provider
+from grading.providers.models import ModelTest
+from grading.queue import leases
+from grading.queue.models import UNSETTLED, Priority, WorkState
+
+
+def queue_test(provider: Provider) -> None:
+    ModelTest.objects.get_or_create(provider=provider, defaults={"priority": Priority.PROOF})
+    ModelTest.objects.filter(provider=provider).exclude(state__in=UNSETTLED).update(
+        state=WorkState.QUEUED, available_at=timezone.now(), faults=0, leases_lost=0
+    )
+    leases.announce()
+
+
+@transaction.atomic
+def ask_for_test(provider: Provider, *, actor: User) -> None:
+    queue_test(provider)
+    record("tested the model", provider, actor=actor, course=provider.course)
+
+
+def suspect(provider: Provider, cause: str) -> None:
+    """Its runs wait until a test passes."""
+    Provider.objects.filter(pk=provider.pk).update(trouble=cause)
+    queue_test(provider)

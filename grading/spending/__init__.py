@@ -1,0 +1,1 @@
+"""Billing runs to students and courses, and holding them to their budgets."""
