@@ -11,7 +11,7 @@ from agentcore.outcomes import Reason
 from agentcore.text import count
 from courses import access
 from courses.assignments.actions import release_results, withdraw_results
-from courses.rosters.models import Role
+from courses.rosters.models import Role, Standing
 from grading.gradebook.table import build_table
 from grading.results import actions
 from grading.results.models import Hidden, Purpose, Run
@@ -32,7 +32,10 @@ def gradebook(request: HttpRequest, assignment_id: int) -> HttpResponse:
     page = Paginator(ordered, _PAGE).get_page(request.GET.get("page"))
     deferred = Q(grading__hidden=Hidden.NOT_WANTED)
     counting = Submission.objects.counting().filter(
-        team__assignment=assignment, members__in=students.values("user")
+        team__assignment=assignment,
+        members__memberships__course=viewer.course,
+        members__memberships__role=Role.STUDENT,
+        members__memberships__standing__in=(Standing.INVITED, Standing.ACTIVE),
     )
     totals = counting.aggregate(
         submitted=Count("pk"),
