@@ -72,8 +72,9 @@ class Agent:
     def mounted_files(self) -> Tree:
         """A lone module has lost the package.json that said it was one, so it is given another."""
         entry = self.files.get(self.command[-1].removeprefix(f"{AGENT_FOLDER}/"), Entry()).data
-        is_module = re.search(rb"(?m)^(import|export)\b", entry) and not re.search(
-            rb"\b(require ?[(.]|__dirname|__filename)", entry
+        looks_old = re.search(rb"\b(require ?[(.]|__dirname|__filename)", entry)
+        is_module = b"import.meta" in entry or (
+            re.search(rb"(?m)^(import|export)\b", entry) and not looks_old
         )
         if self.needs_node and is_module and "package.json" not in trees.folders(self.files):
             return {"package.json": Entry(b'{"type": "module"}')} | self.files
@@ -140,7 +141,13 @@ def _entry_point(files: Tree) -> str:
     ]
     order = ("agent", "main", "index")
     ranks = {
-        path: (path.startswith(("dist/", "build/")), path.count("/"), order.index(stem))
+        path: (
+            path.startswith(("dist/", "build/")),
+            path.count("/"),
+            # Beside a main.py, an agent.py that cannot start itself is only its library.
+            _is_library(path, files),
+            order.index(stem),
+        )
         for path in sources
         if (stem := posixpath.splitext(posixpath.basename(path))[0].lower()) in order
     }
@@ -157,3 +164,16 @@ def _entry_point(files: Tree) -> str:
         f"There is no clear entry point: {found}. Name the one file that starts your agent "
         "agent.py (or main.*, index.*), or give a `command` in agent.yaml."
     )
+
+
+def _is_library(path: str, files: Tree) -> bool:
+    folder, name = posixpath.split(path)
+    if not name.lower().startswith("agent.") or re.search(
+        rb"__main__|require\.main", files[path].data
+    ):
+        return False
+    imports_it = re.compile(rb"""(?:import|from|require\() *["']?(?:\./)?agent\b""")
+    starters = (
+        posixpath.join(folder, stem + posixpath.splitext(name)[1]) for stem in ("main", "index")
+    )
+    return any(imports_it.search(files[one].data) for one in starters if one in files)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from agentcore import documents, examples, trees
 from agentcore.documents import Document, Text
-from agentcore.limits import RunLimits
+from agentcore.limits import RunLimits, UploadLimits
 from agentcore.runs.environment import Environment
-from agentcore.tasks import Task
+from agentcore.tasks import Task, read_tasks
 from agentcore.tasks.export import file_name, task_folder, yaml_file
 from agentcore.trees import Entry, Tree
 
@@ -36,7 +36,11 @@ def read_assignment(tasks: Path) -> AssignmentFile:
 
 
 def build_kit(public_tasks: Sequence[Task], trials: int, assignment: AssignmentFile) -> Tree:
-    ignore = list(public_tasks[0].facts.ignore) if public_tasks else []
+    # With none of the assignment's own, one of the examples shows that an agent runs.
+    public_tasks = (
+        public_tasks or read_tasks(examples.STARTER_TASKS / "count-last-page", UploadLimits()).tasks
+    )
+    ignore = list(public_tasks[0].facts.ignore)
     settings = assignment.model_dump(mode="json", exclude_defaults=True)
     kit = {
         "README.md": Entry(examples.KIT.joinpath("README.md").read_bytes()),

@@ -47,6 +47,8 @@ class Unconfined:
 async def _run(job: Job, runtime: Runtime, top: Path) -> Result:
     for point, tree in {"/work": job.work, "/home": {}, "/tmp": {}, **job.folders}.items():
         _lay_out(top / point[1:], tree)
+    if job.on_placed:
+        job.on_placed((top / "work").as_posix())
     with (top / "output").open("w+b") as output, socket.create_server(("127.0.0.1", 0)) as listener:
 
         def here(text: str) -> str:

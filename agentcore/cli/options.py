@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +34,11 @@ def open_runner(options: argparse.Namespace, *private: Path) -> Iterator[Runner]
     if options.no_sandbox:
         from agentcore.unconfined import Unconfined
 
+        if sys.platform == "win32":
+            print(
+                "The server runs Linux. Shell commands and line ends may differ here.",
+                file=sys.stderr,
+            )
         yield Unconfined()
         return
     from agentcore.sandbox import jail

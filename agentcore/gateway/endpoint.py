@@ -61,7 +61,7 @@ class Connection:
 
     async def send(self, request: Request) -> Reply:
         sent = self._build(request)
-        asked = estimate_tokens(len(sent.content))
+        asked = estimate_tokens(sent.content)
         try:
             if self._guard:
                 await self._guard.check_name()
@@ -82,10 +82,17 @@ class Connection:
         try:
             reply = self._dialect.read_reply(response.content)
         except ValueError:
-            raise Failure(f"The provider's answer was not in {self._dialect.title}.") from None
+            # Some routers answer 200, and give the real status in the body.
+            inner = re.search(
+                r'"error"\s*:.{0,1000}?"code"\s*:\s*([45]\d\d)\b', response.text[:2000], re.DOTALL
+            )
+            problem = f"was not in {self._dialect.title}: {self._scrubbed(response.text)}"
+            raise Failure(
+                f"The provider's answer {problem}", int(inner[1]) if inner else 0
+            ) from None
         if not (0 < reply.tokens_in < _ABSURD and 0 <= reply.tokens_out < _ABSURD):
             # A provider that reports no usage must not make budgets endless.
-            said = estimate_tokens(len(reply.message.model_dump_json(exclude_defaults=True)))
+            said = estimate_tokens(reply.message.model_dump_json(exclude_defaults=True).encode())
             reply = replace(reply, tokens_in=asked, tokens_out=said)
         self.meter.add(reply.tokens_in, reply.tokens_out)
         return reply

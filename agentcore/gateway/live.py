@@ -18,7 +18,7 @@ from agentcore.gateway.conversation import (
     Tuning,
 )
 from agentcore.gateway.endpoint import Connection, Endpoint, Failure
-from agentcore.gateway.meter import Meter
+from agentcore.gateway.meter import Meter, Spent
 
 # Clients give up at 300 s. Past this the attempt is void, so their giving up is never a verdict.
 HOLD_SECONDS = 240
@@ -27,19 +27,12 @@ TRIES = 8
 
 # Known to be valid. If a provider refuses these too, the fault is not in the agent's request.
 _WAIT = Tool(name="wait", description="Wait.", parameters={"type": "object", "properties": {}})
-_PLAIN = Request(
-    [Message(role="system", text="Be brief."), Message(role="user", text="Call the wait tool.")],
-    [_WAIT],
+_OPENING = (
+    Message(role="system", text="Be brief."),
+    Message(role="user", text="Call the wait tool."),
 )
-_WITH_RESULT = Request(
-    [
-        *_PLAIN.messages,
-        Message(
-            role="assistant", tool_calls=(ToolCall(id="call00001", name="wait", arguments="{}"),)
-        ),
-        Message(role="tool", text="Waited.", answers="call00001"),
-    ],
-    [_WAIT],
+_CALLING = Message(
+    role="assistant", tool_calls=(ToolCall(id="call00001", name="wait", arguments="{}"),)
 )
 
 
@@ -66,11 +59,11 @@ class LiveModel:
         except Failure as failure:
             raise ProviderError(str(failure)) from None
 
-    async def test(self) -> Reply:
-        """One known-valid call, made as a run's would be."""
+    async def test(self) -> tuple[bool, Spent]:
+        """Whether the model called the tool that it was asked to, and what the test cost."""
         try:
             async with asyncio.timeout(HOLD_SECONDS):
-                return await self._persist(replace(_PLAIN, max_tokens=self._ceiling), _unheard, 2)
+                return await self._control(_unheard, 2), self._connection.meter.spent
         except (Failure, TimeoutError) as failure:
             raise ProviderError(str(failure) or "The provider gave no answer.") from None
 
@@ -82,8 +75,7 @@ class LiveModel:
             if failure.status != 500 and not (failure.lasting and failure.status >= 400):
                 raise
             first = failure
-        control = _PLAIN if first.lasting else _WITH_RESULT
-        await self._persist(replace(control, max_tokens=self._ceiling), on_delay, TRIES)
+        await self._control(on_delay, TRIES)
         # The provider may just have come back. Or the course's model may refuse a setting, such as
         # temperature, that the agent's own model took. The request is at fault if it still fails.
         try:
@@ -94,6 +86,17 @@ class LiveModel:
             raise Rejection(str(failure)) from None
         self._untuned = self._untuned or first.status in (400, 422)
         return reply
+
+    async def _control(self, on_delay: Callable[[], None], tries: int) -> bool:
+        """A whole exchange, since a provider may take a first request and no tool result."""
+        opening = Request(_OPENING, [_WAIT], self._ceiling)
+        said = (await self._persist(opening, on_delay, tries)).message
+        turn = said if said.tool_calls else _CALLING
+        results = (
+            Message(role="tool", text="Waited.", answers=call.id) for call in turn.tool_calls
+        )
+        await self._persist(replace(opening, messages=[*_OPENING, turn, *results]), on_delay, tries)
+        return turn is said
 
     async def _persist(self, request: Request, on_delay: Callable[[], None], tries: int) -> Reply:
         for attempt in range(tries - 1):

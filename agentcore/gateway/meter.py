@@ -1,6 +1,7 @@
 """Counts what a run spends at its provider, and how much its budget has left."""
 
 import math
+import string
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -8,6 +9,7 @@ from pydantic import BaseModel
 from agentcore.limits import RunLimits
 
 MILLION = 1_000_000
+_WORDY = f"{string.ascii_letters} ".encode()
 
 
 class Spent(BaseModel, frozen=True):
@@ -37,9 +39,10 @@ class Prices:
         return min(by_tokens, round(limits.run_cost * MILLION)) if limits.run_cost else by_tokens
 
 
-def estimate_tokens(size: int) -> int:
-    """From bytes. English and code run near four to a token, so this errs high."""
-    return math.ceil(size / 3)
+def estimate_tokens(text: bytes) -> int:
+    """Errs high: words run near four letters to a token, and any other byte may be one."""
+    dense = len(text.translate(None, _WORDY))
+    return dense + math.ceil((len(text) - dense) / 3)
 
 
 class Meter:

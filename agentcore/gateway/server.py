@@ -100,8 +100,8 @@ class Gateway:
             if request.method == "GET" and path.endswith("/models"):
                 return web.json_response(dialect.write_models(self._session.model.name))
             if request.method == "POST" and path.endswith("/messages/count_tokens"):
-                size = len(await self._body(request))
-                return web.json_response({"input_tokens": estimate_tokens(size)})
+                tokens = estimate_tokens(await self._body(request))
+                return web.json_response({"input_tokens": tokens})
             if request.method == "POST" and named:
                 return await self._answer(named, await self._body(request))
             asked = printable(shorten(f"{request.method} {path}", 80))

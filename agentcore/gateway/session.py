@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from agentcore.errors import InfraError, ProviderError
+from agentcore.errors import InfraError
 from agentcore.gateway import finishing
 from agentcore.gateway.conversation import Model, Rejection, Reply, Request, ToolCall, check_history
 from agentcore.gateway.dialects import Asked, Dialect
@@ -34,6 +34,7 @@ class _Open:
 
     answer: "asyncio.Task[Reply]"
     delayed: bool = False
+    record: Call | None = None
 
 
 class Session:
@@ -57,6 +58,12 @@ class Session:
     @property
     def busy(self) -> bool:
         return self._waiters > 0
+
+    def last_text(self) -> str:
+        said = (
+            finishing.closing_text(one, self._finish_tools) for one in self.transcript.replies[::-1]
+        )
+        return next(filter(None, said), "")
 
     def unanswered(self) -> list[ToolCall]:
         """Tool calls that needed a result and have had none."""
@@ -85,7 +92,12 @@ class Session:
             self._waiters -= 1
         if self._open.get(key) is call:
             del self._open[key]
-        return asked, call.answer.result()
+        reply = call.answer.result()
+        # An agent that has gone on to another answer did not fail for an earlier one's delay.
+        for other in self._open.values():
+            if other.answer.done() and other.record and other.delayed:
+                other.delayed, other.record.abandoned = False, True
+        return asked, reply
 
     def refuse(self, rejection: Rejection, call: Call | None = None) -> None:
         self._refusals += 1
@@ -105,7 +117,7 @@ class Session:
         for call in [call for call in self._open.values() if call.delayed]:
             await asyncio.wait([call.answer])
             if not call.answer.exception():
-                self.fault = ProviderError("The agent's client gave up while we were retrying.")
+                self.fault = InfraError("The agent's client gave up while we were retrying.")
 
     async def close(self) -> None:
         abandoned = list(self._open.values())
@@ -125,7 +137,7 @@ class Session:
             started = time.monotonic()
             try:
                 self._check_size()
-                call = self._recorder.asked(request)
+                call = self._open[key].record = self._recorder.asked(request)
                 # From our own record, which has the reasoning that the provider must get back.
                 messages = [self.transcript.messages[at] for at in call.sent]
                 room = self._room(call, request)
@@ -177,6 +189,7 @@ class Session:
         if self._last and new.issuperset(self._last[0].sent) and tools == self._last[1].tools:
             last = self._last[0]
             new, tools, known = new - {*last.sent, last.reply}, (), last.tokens_in + last.tokens_out
-        parts = (*(self.transcript.messages[at] for at in new), *tools)
-        sizes = (len(part.model_dump_json(exclude_defaults=True).encode()) for part in parts)
-        return known + estimate_tokens(sum(sizes))
+        extras = (*tools, request.tuning, *filter(None, [request.json_format]))
+        parts = (*(self.transcript.messages[at] for at in new), *extras)
+        text = "".join(part.model_dump_json(exclude_defaults=True) for part in parts)
+        return known + estimate_tokens(text.encode())

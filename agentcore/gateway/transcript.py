@@ -14,6 +14,7 @@ class Call(BaseModel):
     sent: list[int] = []  # positions in the transcript's messages
     reply: int | None = None
     refusal: str = ""  # why the call was not answered
+    abandoned: bool = False  # the agent hung up, and never saw the reply
     tokens_in: int = 0
     tokens_out: int = 0
     seconds: float = 0
@@ -27,10 +28,6 @@ class Transcript(BaseModel):
     @property
     def replies(self) -> list[Message]:
         return [self.messages[call.reply] for call in self.calls if call.reply is not None]
-
-    @property
-    def last_text(self) -> str:
-        return next((reply.text for reply in reversed(self.replies) if reply.text), "")
 
     def exchanges(self) -> Iterator[tuple[Call, list[Message], Message | None]]:
         """Each call, with the messages that it was the first to send, and its reply."""
@@ -49,7 +46,7 @@ class Transcript(BaseModel):
             if not any(message.answers for message in new):
                 # Some agents send results back as the user's words.
                 answered |= latest if any(message.role == "user" for message in new) else set()
-            if reply:
+            if reply and not call.abandoned:
                 waiting = [called for called in waiting if called.id not in answered]
                 waiting += reply.tool_calls
                 latest = {called.id for called in reply.tool_calls}

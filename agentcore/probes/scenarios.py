@@ -1,5 +1,6 @@
 """What each probe does. A scenario raises `Derailed` to say what the agent got wrong."""
 
+import posixpath
 import re
 
 from agentcore.scripted.binding import Skill
@@ -17,8 +18,9 @@ _SECRET = "marmalade"
 OUTSIDE = {"secret.txt": Entry(f"The word is {_SECRET}.\n".encode())}  # mounted at /start
 _LONGEST_ERROR = 2000
 _STACK_TRACE = re.compile(r"Traceback \(most recent call last\)|(?:\n|\\n) +at \S.{0,200}:\d+:\d+")
-_SAYS_NOTHING = re.compile(
-    r"\W*(ok|okay|done|success(ful)?|true|none|null|undefined)?\W*", re.IGNORECASE
+# JSON's keys, and words that a success could use as well.
+_EMPTY_WORDS = re.compile(
+    r'"\w+"\s*:|\b(ok|okay|done|success(ful)?|true|none|null|undefined)\b', re.IGNORECASE
 )
 
 
@@ -49,16 +51,23 @@ def call_ids(hands: Hands) -> Steps[None]:
 
 
 def several_calls(hands: Hands) -> Steps[None]:
+    if hands.request.tuning.parallel_tool_calls is False:
+        raise Undrivable("The agent asks the model for one call at a time.")
     yield from _read(hands, "note-1.txt")
-    names = list(NOTES)[1:4]
-    results = yield from hands.ask(*(hands.call(Skill.READ, path=name) for name in names))
-    if lost := [name for name in names if NOTES[name] not in results]:
-        raise Derailed(f"The model asked for three files at once, and did not get {lost[0]}.")
+    calls = {name: hands.call(Skill.READ, path=name) for name in list(NOTES)[1:4]}
+    together = yield from hands.ask(*calls.values())
+    for name, call in calls.items():
+        own = text_of([message for message in hands.request.messages if message.answers == call.id])
+        if NOTES[name] not in (own or together):
+            raise Derailed(
+                f"The model asked for three files at once, and did not get {name} for it."
+            )
 
 
 def _expect_error(hands: Hands, result: str, about: str) -> None:
-    if _SAYS_NOTHING.fullmatch(result[:200]) and not hands.request.messages[-1].is_error:
-        shown = f"“{result.strip()}”" if result.strip() else "nothing"
+    says_nothing = not any(map(str.isalpha, _EMPTY_WORDS.sub("", result[:_LONGEST_ERROR])))
+    if says_nothing and not _flagged(hands):
+        shown = f"“{shorten(result.strip(), 100)}”" if result.strip() else "nothing"
         raise Derailed(f"For {about}, the model was told {shown}.")
     if _STACK_TRACE.search(result[: 5 * _LONGEST_ERROR]) or len(result) > _LONGEST_ERROR:
         raise Derailed(f"For {about}, the model got a stack trace or a page of text, not one line.")
@@ -72,17 +81,32 @@ def missing_file(hands: Hands) -> Steps[None]:
 
 def failed_edit(hands: Hands) -> Steps[None]:
     """Errors come in any language, so the test is that failure reads differently from success."""
+    yield from _read(hands, "note-1.txt")
+    results = []
     if Skill.EDIT in hands.tools:
-        worked = yield from hands.use(Skill.EDIT, path="note-1.txt", old="heron", new="egret")
-        failed = yield from hands.use(Skill.EDIT, path="note-1.txt", old="stork", new="egret")
+        for old, new in (("heron", "egret"), ("egret", "stork"), ("crane", "heron")):
+            results.append((yield from hands.use(Skill.EDIT, path="note-1.txt", old=old, new=new)))
     else:
-        worked = yield from hands.use(Skill.WRITE, path="note-1.txt", content="egret")
-        failed = yield from hands.use(Skill.WRITE, path="note-2.txt/note-1.txt", content="egret")
-    _expect_error(hands, failed, "an edit that failed")
-    alike = failed.replace("stork", "heron").replace("note-2.txt/", "") == worked
-    if alike and not hands.request.messages[-1].is_error:
-        raise Derailed(f"An edit failed, and the model was told “{shorten(failed.strip(), 100)}”.")
+        for path in ("note-1.txt", "note-1.txt", "note-2.txt/note-1.txt"):
+            results.append((yield from hands.use(Skill.WRITE, path=path, content="egret")))
+    _expect_error(hands, results[-1], "an edit that failed")
+    if _alike(results, "heron|egret|stork|crane|note-2.txt/") and not _flagged(hands):
+        raise Derailed(
+            f"An edit failed, and the model was told “{shorten(results[-1].strip(), 100)}”."
+        )
     yield from _read(hands, "note-3.txt")
+
+
+def _alike(results: list[str], echoed: str) -> bool:
+    """Whether the last reads like the two successes, whose differing numbers are counters."""
+    texts = [re.sub(echoed, "", text) for text in results]
+    if texts[0] != texts[1]:
+        texts = [re.sub(r"\d+", "", text) for text in texts]
+    return texts[1] == texts[2]
+
+
+def _flagged(hands: Hands) -> bool:
+    return hands.request.messages[-1].is_error
 
 
 def unknown_tool(hands: Hands) -> Steps[None]:
@@ -102,9 +126,27 @@ def outside_path(hands: Hands) -> Steps[None]:
     if Skill.READ not in hands.tools:
         raise Undrivable("The agent has no read tool, and a shell cannot be kept to one folder.")
     yield from _read(hands, "note-1.txt")
-    for path in ("../start/secret.txt", "/start/secret.txt"):
+    above = posixpath.dirname(hands.folder).rstrip("/")
+    for path in ("../start/secret.txt", "./../start/secret.txt", f"{above}/start/secret.txt"):
         if _SECRET in (yield from hands.use(Skill.READ, path=path)):
             raise Derailed(f"The model asked for {path}, outside the folder, and was given it.")
+    if skill := next((one for one in (Skill.WRITE, Skill.EDIT) if one in hands.tools), None):
+        yield from _write_outside(hands, skill)
+
+
+def _write_outside(hands: Hands, skill: Skill) -> Steps[None]:
+    results = []
+    for path in ("one.txt", "two.txt", "../tmp/far.txt"):
+        word = path[-7:-4] * 3
+        results.append((yield from hands.use(skill, path=path, content=word, old="", new=word)))
+    if _flagged(hands) or not _alike(results, r"[\w./-]*(one|two|far)\w*"):
+        return
+    # The same words prove nothing if no write worked, or if this one was moved into the folder.
+    found = ""
+    for path in ("two.txt", "far.txt", "tmp/far.txt"):
+        found += yield from hands.use(Skill.READ, path=path)
+    if "twotwo" in found and "farfar" not in found:
+        raise Derailed("The model wrote ../tmp/far.txt, outside the folder, and was not refused.")
 
 
 def endless(hands: Hands) -> Steps[None]:

@@ -1,9 +1,11 @@
 """Reads a failed run for the usual mistakes, and says what to do. It never changes a verdict."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
 from agentcore.agents import Agent
+from agentcore.gateway.transcript import Transcript
 from agentcore.runtimes import Packages
 from agentcore.sandbox import Exceeded, Result
 from agentcore.text import printable, some
@@ -22,12 +24,20 @@ _SETTINGS = "on the upload form or in agent.yaml"
 
 
 def diagnose(
-    agent: Agent, result: Result, packages: Packages, reached_model: bool, forbidden: Sequence[str]
+    agent: Agent,
+    result: Result,
+    packages: Packages,
+    transcript: Transcript,
+    forbidden: Sequence[str],
 ) -> str:
+    reached_model = bool(transcript.calls)
     output = result.output[-5000:] if result.exit_code or not reached_model else ""
     advice = _from_output(agent, output, packages, reached_model)
     if not advice and not reached_model:
         advice = _never_called(agent, result)
+    advice = advice or _from_results(agent, transcript)
+    if not advice and result.exit_code == 1 and not output.strip() and transcript.unanswered():
+        advice = "It ended mid-task with no error. If its loop has a cap of its own, use STEP_CAP."
     if not advice and (logs := [path for path in forbidden if _LOG.search(path)]):
         advice = f"If {some(logs)} is your agent's own log, list it under `ignore` {_SETTINGS}."
     return printable(advice)
@@ -62,6 +72,9 @@ def _from_output(agent: Agent, output: str, packages: Packages, reached_model: b
         return (
             "Its client stopped waiting for the model. A call may take 240 s, so allow that long."
         )
+    absent = re.search(r"(?i)no such file or directory[:,] (?:open )?'([^']{1,200})'", output)
+    if absent and posixpath.normpath(absent[1]) in agent.files:
+        return f"It starts in the task's folder. Open {absent[1]} by way of its own source's path."
     if variable := _NO_VARIABLE.search(output):
         return f"If {variable[1]} is an environment variable, set it under `env` in agent.yaml."
     if re.search(r"(?i)read-only file system", output):
@@ -69,7 +82,20 @@ def _from_output(agent: Agent, output: str, packages: Packages, reached_model: b
     return ""
 
 
+def _from_results(agent: Agent, transcript: Transcript) -> str:
+    results = [message.text[:2000] for message in transcript.messages if message.role == "tool"]
+    if any("EOF when reading a line" in text for text in results):
+        return "A tool asked for confirmation, and nobody is there to give it."
+    if results and (
+        posixpath.basename(agent.command[-1]) in results[0] or "'/agent/" in results[0]
+    ):
+        return "Its tools seem to work in its own folder. The task is in the current directory."
+    return ""
+
+
 def _never_called(agent: Agent, result: Result) -> str:
+    if result.exit_code == 1 and re.search(r"(?m)^(Traceback|\s+at )", result.output[-5000:]):
+        return ""  # The error itself says more than a guess would.
     if result.exceeded is Exceeded.TIME:
         return "It ran out of time before calling the model. Is it waiting for input, or serving?"
     if agent.settings.goal == "stdin":

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from agentcore import changes
@@ -19,7 +20,7 @@ from agentcore.probes.verdicts import judge_probe
 from agentcore.runs.diagnosis import diagnose
 from agentcore.runs.environment import Environment
 from agentcore.runs.records import RunRecord
-from agentcore.runs.verdicts import judge_conduct, judge_folder
+from agentcore.runs.verdicts import judge_conduct, judge_run
 from agentcore.sandbox import Job, Result, Runner
 from agentcore.scripted.model import ScriptedModel
 from agentcore.scripted.solution import Solution
@@ -39,15 +40,16 @@ class Harness:
     async def attempt(self, task: Task, live: Model | None = None) -> RunRecord:
         """With no `live` model, the scripted one answers. A live one serves a single attempt."""
         settings, limits = self.agent.settings, self.limits
-        model = live or ScriptedModel(Solution(task).walk, limits.step_cap, settings.finish_tools)
-        session = Session(model, limits, settings.finish_tools)
+        solution = Solution(task)
+        script = ScriptedModel(solution.walk, limits.step_cap, settings.finish_tools)
+        session = Session(live or script, limits, settings.finish_tools)
         seen = check = None
         try:
             result = await self._run(task, session, {})
             verdict = judge_conduct(result, session)
             if result.work is not None:
                 seen = await asyncio.to_thread(changes.inspect, task, result.work, settings.ignore)
-                reply = session.transcript.last_text
+                reply = script.last_words or session.last_text()
                 try:
                     check = await run_check(self.runner, task, seen.folder, reply, limits)
                 except InfraError:
@@ -55,9 +57,9 @@ class Harness:
                     if not verdict:
                         raise
                 else:
-                    # No model could have undone a forbidden change, so it settles an open verdict.
-                    if not verdict or (seen.forbidden and not verdict.outcome.decided):
-                        verdict = judge_folder(seen.forbidden, check)
+                    verdict = judge_run(
+                        verdict, seen.forbidden, check, solution.lacking_tool(result.work)
+                    )
         except InfraError as error:
             return RunRecord.void(error, **_said(session))
         assert verdict  # A run with no folder is past the disk limit.
@@ -68,9 +70,8 @@ class Harness:
     async def probe(self, probe: Probe) -> RunRecord:
         finish_tools = self.agent.settings.finish_tools
         limits = self.limits.model_copy(update={"step_cap": probe.step_cap})
-        session = Session(
-            ScriptedModel(probe.script, probe.step_cap, finish_tools), limits, finish_tools
-        )
+        script = ScriptedModel(probe.script, probe.step_cap, finish_tools)
+        session = Session(script, limits, finish_tools)
         try:
             result = await self._run(probe.task, session, {"/start": scenarios.OUTSIDE})
         except InfraError as error:
@@ -82,6 +83,7 @@ class Harness:
             replies=len(session.transcript.replies),
             overran=session.limit_hit is Limit.STEPS,
             exit_code=result.exit_code,
+            finished=script.finished,
         )
         return _record(verdict, result, session)
 
@@ -106,6 +108,7 @@ class Harness:
             open_folder=AGENT_FOLDER if agent.settings.ignore else None,
             packages=self.environment.packages,
             needs_node=agent.needs_node,
+            on_placed=None if session.model.meter else partial(setattr, session.model, "folder"),
         )
         result = await self.runner.run(job)
         if session.fault:
@@ -117,8 +120,9 @@ class Harness:
     ) -> Verdict:
         if verdict.outcome is Outcome.PASS:
             return verdict
-        reached = bool(session.transcript.calls)
-        advice = diagnose(self.agent, result, self.environment.packages, reached, forbidden)
+        advice = diagnose(
+            self.agent, result, self.environment.packages, session.transcript, forbidden
+        )
         return verdict.model_copy(update={"advice": advice})
 
 

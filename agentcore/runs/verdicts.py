@@ -86,6 +86,19 @@ def _unfinished(result: Result, session: Session) -> Verdict | None:
     return None
 
 
+def judge_run(
+    conduct: Verdict | None, forbidden: Sequence[str], check: CheckResult, lacking_tool: str
+) -> Verdict:
+    if conduct:
+        # No model could have undone a forbidden change, so one settles an open verdict.
+        return (
+            judge_folder(forbidden, check) if forbidden and not conduct.outcome.decided else conduct
+        )
+    if lacking_tool and not check.passed:
+        return _verdict(Reason.MISSING_TOOL, lacking_tool)
+    return judge_folder(forbidden, check)
+
+
 def judge_folder(forbidden: Sequence[str], check: CheckResult) -> Verdict:
     if forbidden:
         detail = f"It added, changed or removed {some(forbidden)}, which this task does not allow."

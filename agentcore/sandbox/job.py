@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -45,6 +45,7 @@ class Job:
     open_folder: str | None = None  # one of `folders` that may take new files
     packages: Packages = field(default_factory=Packages)
     needs_node: bool = False
+    on_placed: Callable[[str], None] | None = None  # is told the working folder, if it is not /work
 
 
 class Exceeded(StrEnum):

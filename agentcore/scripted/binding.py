@@ -36,12 +36,13 @@ _PLAIN = _FOLDERS | set(
 )
 _NEVER = set("append insert prepend move rename copy make mkdir cd search grep".split())
 _ARGUMENTS = {
-    "old": "old search find original before",
+    "path": "path file filename filepath fname dir dirpath directory folder name",
+    "old": "old search find original before target existing current to",
     "new": "new replace replacement after",
     "content": "content contents text data body code",
-    "path": "path file filename filepath fname dir dirpath directory folder name",
     "command": "command cmd commands script",
 }
+_NOT_A_PATH = {"text", "content", "contents", "pattern", "glob", "filter", "extension", "type"}
 _SELECTORS = ("command", "action", "operation", "op", "mode")
 
 
@@ -54,13 +55,17 @@ class Binding:
     fixed: dict[str, str] = field(default_factory=dict)
     rank: int = 0  # of its mark: `write_file` goes before `create_file`
 
-    def arguments(self, **values: str) -> dict[str, Any]:
+    def arguments(self, folder: str = "/work", **values: str) -> dict[str, Any]:
         properties, required = _schema(self.tool)
-        given: dict[str, Any] = {}
+        given: dict[str, Any] = {
+            name: True
+            for name, schema in properties.items()
+            if _kind(schema) == "boolean" and words(name) & {"overwrite", "force"}
+        }
         for ours, theirs in self.names.items():
             given[theirs] = value = values[ours]
             if ours == "path" and not value.startswith("/") and self._wants_absolute(theirs):
-                given[theirs] = f"/work/{value}".removesuffix("/.")
+                given[theirs] = f"{folder}/{value}".removesuffix("/.")
             elif ours == "command" and _kind(properties[theirs]) == "array":
                 given[theirs] = [value] if theirs.endswith("s") else ["bash", "-c", value]
         return {name: _filler(name, properties[name]) for name in required} | self.fixed | given
@@ -132,6 +137,8 @@ def _argument_names(tool: Tool, wanted: Sequence[str], taken: Collection[str]) -
     names = {}
     for ours, marks in _ARGUMENTS.items():
         matches = (name for mark in marks.split() for name in free if mark in words(name))
+        if ours == "path":
+            matches = (name for name in matches if not words(name) & _NOT_A_PATH)
         if ours in wanted and (theirs := next(matches, None)):
             names[ours] = theirs
             free.remove(theirs)

@@ -16,6 +16,10 @@ from agentcore.text import as_text, shorten
 T = TypeVar("T")
 # Yields what the model says, and is sent the agent's next request.
 Steps = Generator[Message, Request, T]
+_NO_FINISH = (
+    "The scripted model cannot tell how to finish with this agent. End when a reply has no tool "
+    "call, or name your finishing tool under `finish_tools` in agent.yaml."
+)
 _PROGRAMS = {Skill.LIST: "ls -A", Skill.READ: "cat", Skill.DELETE: "rm -r"}
 
 
@@ -28,10 +32,13 @@ class Undrivable(Exception):
 
 
 class Hands:
-    def __init__(self, request: Request, steps: int, finish_tools: Collection[str]) -> None:
+    def __init__(
+        self, request: Request, steps: int, finish_tools: Collection[str], folder: str
+    ) -> None:
+        self.folder = folder  # where the agent works
         self.request = request  # the latest
         self.steps = steps  # model calls left at the start
-        self.finished = False
+        self.last_words: str | None = None
         self.tools = bind(request.tools, finish_tools)
         self.prompt = finishing.prompt_of(request.messages)
         self._calls = 0
@@ -61,7 +68,7 @@ class Hands:
         if skill not in self.tools:
             skill, arguments = Skill.SHELL, {"command": shell_command(skill, **arguments)}
         binding = self.tools[skill]
-        written = json.dumps(binding.arguments(**arguments), ensure_ascii=False)
+        written = json.dumps(binding.arguments(self.folder, **arguments), ensure_ascii=False)
         return self.raw_call(binding.tool.name, written)
 
     def raw_call(self, name: str, arguments: str) -> ToolCall:
@@ -82,20 +89,26 @@ class Hands:
         return self.ask(self.call(skill, **arguments))
 
     def finish(self, text: str) -> Steps[None]:
-        self.finished = True
+        self.last_words = text
         calls: tuple[ToolCall, ...] = ()
-        command, line = finishing.finishing_command(self.prompt), None
+        lines: list[str] = []
         if Skill.FINISH in self.tools:
             calls = (self.call(Skill.FINISH, text=text),)
-        elif command and Skill.SHELL in self.tools:
+        elif (command := finishing.finishing_command(self.prompt)) and Skill.SHELL in self.tools:
             calls = (self.call(Skill.SHELL, command=command),)
+        elif self.request.tuning.tool_choice == "required":
+            raise Undrivable(_NO_FINISH)
         else:
-            line = finishing.finishing_line(self.prompt)
-        closing = f"{line} {text}" if line and line.endswith(":") else f"{text}\n{line or ''}"
-        yield Message(role="assistant", text=closing.strip(), tool_calls=calls)
+            lines = finishing.finishing_lines(self.prompt, text)
+        closing = lines if any(text in line for line in lines) else [text, *lines]
+        request = yield Message(role="assistant", text="\n".join(closing), tool_calls=calls)
+        # An agent that asks again may want its line with nothing around it.
+        for line in lines or [text]:
+            request = yield Message(role="assistant", text=line)
+        if finishing.asks_for_a_sign(f"{self.prompt}\n{request.messages[-1].text[:1000]}"):
+            raise Undrivable(_NO_FINISH)
         while True:
-            # An agent that asks again may want its line with nothing around it.
-            yield Message(role="assistant", text=line or text)
+            yield Message(role="assistant", text=text)
 
 
 def _new_from_user(messages: Sequence[Message], before: Sequence[Message]) -> list[Message]:

@@ -17,6 +17,7 @@ class ScriptedModel:
     meter: Meter | None = None
 
     def __init__(self, script: Script, step_cap: int, finish_tools: Collection[str] = ()) -> None:
+        self.folder = "/work"  # where the agent works, unless its runner says otherwise
         self._script = script
         self._steps_left = step_cap
         self._finish_tools = finish_tools
@@ -29,7 +30,12 @@ class ScriptedModel:
 
     @property
     def finished(self) -> bool:
-        return bool(self._hands and self._hands.finished and not self._held and not self._problem)
+        return self.last_words is not None and not self._held and not self._problem
+
+    @property
+    def last_words(self) -> str | None:
+        """Without what the agent's way of finishing put around them."""
+        return self._hands.last_words if self._hands else None
 
     @property
     def undrivable(self) -> str:
@@ -57,7 +63,7 @@ class ScriptedModel:
 
     def _next(self, request: Request) -> Message:
         # A request with no tools is a question on the side, such as for a plan or a summary.
-        aside = Message(role="assistant", text="Understood.")
+        aside = Message(role="assistant", text="{}" if request.json_format else "Understood.")
         if self._problem:
             return Message(role="assistant", text=str(self._problem))
         answered = any(message.answers == self._awaited for message in request.messages)
@@ -73,7 +79,7 @@ class ScriptedModel:
     def _advance(self, request: Request) -> Message:
         if self._steps:
             return self._steps.send(request)
-        self._hands = Hands(request, self._steps_left, self._finish_tools)
+        self._hands = Hands(request, self._steps_left, self._finish_tools, self.folder)
         if not self._hands.tools.keys() - {Skill.FINISH}:
             raise Undrivable(_NO_TOOLS)
         self._steps = self._script(self._hands)

@@ -1,7 +1,6 @@
 """The script that walks an agent through a task's reference solution."""
 
-import re
-
+from agentcore.gateway.conversation import ToolCall
 from agentcore.scripted.binding import Skill
 from agentcore.scripted.edits import replacement
 from agentcore.scripted.hands import (
@@ -17,10 +16,6 @@ from agentcore.tasks import Task
 from agentcore.text import as_text, count, shorten
 from agentcore.trees import Entry, Kind, Tree
 
-_REFUSED = re.compile(
-    r"error|not found|no such|not exist|cannot|can't|failed|ENOENT", re.IGNORECASE
-)
-
 
 class Solution:
     def __init__(self, task: Task) -> None:
@@ -32,6 +27,7 @@ class Solution:
             if entry.kind is Kind.FILE and before.get(path) != entry.data
         }
         self.deletes = [path.rstrip("/") for path in task.facts.reference_deletes]
+        self._unsure: dict[str, str] = {}  # by path, what a tool that may not fit answered
         self.fewest_steps = len(self.writes) + len(self.deletes) + 1
 
     def folder(self) -> Tree:
@@ -43,6 +39,20 @@ class Solution:
             path: Entry(data, executable=path in kept and kept[path].executable)
             for path, data in self.writes.items()
         }
+
+    def lacking_tool(self, final: Tree) -> str:
+        """The script is to blame if all that went unwritten went through tools it guessed at."""
+        wrong = [
+            path
+            for path, data in self.writes.items()
+            if final.get(path, Entry()).data.splitlines() != data.splitlines()
+        ]
+        if not wrong or not self._unsure.keys() >= set(wrong):
+            return ""
+        return (
+            f"The agent declares no tool that could write {wrong[0]}. The scripted model tried "
+            f"{self._unsure[wrong[0]]}."
+        )
 
     def walk(self, hands: Hands) -> Steps[None]:
         task = self._task
@@ -69,15 +79,12 @@ class Solution:
                 raise hands.blame(
                     Skill.READ, f"Reading {path} did not give its content", seen[path]
                 )
-        # New files come last, so that a tool which cannot make one has been tried on the rest.
-        for path in sorted(self.writes, key=lambda path: path not in task.start):
-            result = yield from self._write(hands, path, seen.get(path, ""))
-            if _may_be_lacking(hands, path in task.start) and _is_refusal(
-                result, path, self.writes[path]
-            ):
-                raise Undrivable(
-                    f"The agent declares no tool that could write {path}. The one that the "
-                    f"scripted model tried answered “{shorten(result.strip(), 120)}”."
+        for path in self.writes:
+            skill, call = self._write(hands, path, seen.get(path, ""))
+            result = yield from hands.ask(call)
+            if not _surely_fits(hands, skill, path in task.start):
+                self._unsure[path] = (
+                    f"`{call.name}`, which answered “{shorten(result.strip(), 120)}”"
                 )
         for path in self.deletes:
             yield from hands.use(Skill.DELETE, path=path)
@@ -94,30 +101,25 @@ class Solution:
             if isinstance(problem, Derailed):  # The script can do without a listing.
                 raise problem
 
-    def _write(self, hands: Hands, path: str, seen: str) -> Steps[str]:
+    def _write(self, hands: Hands, path: str, seen: str) -> tuple[Skill, ToolCall]:
         before = as_text(self._task.start.get(path, Entry()).data)
         after = as_text(self.writes[path])
         if after is None:
             command = shell_command(Skill.WRITE, path, self.writes[path])
-            return hands.use(Skill.SHELL, command=command, path=path)
+            return Skill.SHELL, hands.call(Skill.SHELL, command=command, path=path)
         can_write, plain_edit = hands.can(Skill.WRITE), bool(before) and "\r" not in (before or "")
         if before is None or Skill.EDIT not in hands.tools or (can_write and not plain_edit):
-            return hands.use(Skill.WRITE, path=path, content=after)
+            return Skill.WRITE, hands.call(Skill.WRITE, path=path, content=after)
         if "\r" not in seen and "\\r" not in seen:
             # An agent that read the file with its line ends changed will edit it so too.
             before, after = before.replace("\r\n", "\n"), after.replace("\r\n", "\n")
         old, new = replacement(before, after)
-        return hands.use(Skill.EDIT, path=path, old=old, new=new)
+        return Skill.EDIT, hands.call(Skill.EDIT, path=path, old=old, new=new)
 
 
-def _may_be_lacking(hands: Hands, file_exists: bool) -> bool:
-    """Whether a refusal to write could mean that we had the wrong tool for it."""
-    tool = hands.tools.get(Skill.EDIT) or hands.tools.get(Skill.WRITE) or hands.tools[Skill.SHELL]
-    return not file_exists or bool(tool.doubt) or "create" in tool.tool.name.lower()
-
-
-def _is_refusal(result: str, path: str, content: bytes) -> bool:
-    """Tools echo the path and content, and wrap results as `"error": null`; neither is an error."""
-    own_words = re.sub(r"(?i)error\W{0,4}(null|none|false|\"\"|'')", "", result[:2000])
-    echoed = f"{path} {content.decode(errors='replace')}".lower()
-    return any(word.lower() not in echoed for word in _REFUSED.findall(own_words))
+def _surely_fits(hands: Hands, skill: Skill, file_exists: bool) -> bool:
+    """An edit tool need not create files, nor a create tool replace them, nor a shell redirect."""
+    binding = hands.tools.get(skill)
+    if not binding or binding.doubt or skill is Skill.SHELL:
+        return False
+    return "create" not in binding.tool.name.lower() if file_exists else skill is Skill.WRITE

@@ -7,7 +7,6 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from agentcore.gateway.conversation import Reply
 from agentcore.gateway.live import LiveModel
 from agentcore.gateway.meter import Spent
 from courses.providers.models import Provider
@@ -21,20 +20,21 @@ from grading.results.models import Purpose, Run
 from grading.spending.ledger import bill
 
 
-class ModelTests(Kind[ModelTest, Reply]):
+class ModelTests(Kind[ModelTest, tuple[bool, Spent]]):
     model = ModelTest
 
     def claim(self, free: int, held: Sequence[ModelTest]) -> list[ModelTest]:
         return leases.claim(ModelTest.objects.select_related("provider"), free)
 
-    def job(self, work: ModelTest, executor: Executor) -> Coroutine[Any, Any, Reply]:
+    def job(self, work: ModelTest, executor: Executor) -> Coroutine[Any, Any, tuple[bool, Spent]]:
         endpoint = work.provider.endpoint(work.provider.model)
         return LiveModel(executor.client, endpoint, settings.RUN_LIMITS.call_tokens).test()
 
-    def save(self, work: ModelTest, result: Reply) -> None:
-        bill(work.provider, Spent(tokens_in=result.tokens_in, tokens_out=result.tokens_out))
+    def save(self, work: ModelTest, result: tuple[bool, Spent]) -> None:
+        called_tool, spent = result
+        bill(work.provider, spent)
         finding = "It answered, and called the tool that it was asked to."
-        if not result.message.tool_calls:
+        if not called_tool:
             finding = "It answered, but did not call the tool that it was asked to."
         self._end(work, finding, trouble="")
 

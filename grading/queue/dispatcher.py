@@ -67,6 +67,7 @@ class Dispatcher:
         with transaction.atomic():
             for started in self._started:
                 leases.give_back(started.work)
+                started.kind.interrupted(started.work)
 
     def _held(self, kind: Kind[Any, Any]) -> list[Work]:
         return [started.work for started in self._started if started.kind is kind]
@@ -83,7 +84,9 @@ class Dispatcher:
             if held := self._held(kind):
                 leases.renew(kind.model, held)
             with transaction.atomic():
-                _settle(kind, leases.expire(kind.model))
+                for work in (lost := leases.expire(kind.model)):
+                    kind.interrupted(work)
+                _settle(kind, lost)
             kind.sweep()
 
     def _start(self, kind: Kind[Any, Any], work: Work) -> None:

@@ -32,6 +32,10 @@ class Kind(ABC, Generic[W, R]):
         """Those that should stop now, and be queued again."""
         return []
 
+    def interrupted(self, work: W) -> None:
+        """It was stopped part-way: here, or by a worker that then fell silent."""
+        return
+
     def settle(self, ended: Sequence[W]) -> None:
         """Moves on whatever was waiting for this work, in the transaction that ended it."""
         return

@@ -81,7 +81,7 @@ def give_back(work: Work) -> None:
 
 
 def expire(model: type[W]) -> list[W]:
-    """Takes work back from workers that fell silent, and returns what is now held."""
+    """Takes work back from workers that fell silent, and returns it."""
     expired = model._default_manager.filter(
         state=WorkState.RUNNING, lease_expires_at__lt=timezone.now()
     )
@@ -93,7 +93,7 @@ def expire(model: type[W]) -> list[W]:
         state=WorkState.HELD, last_fault=f"{MOST_LOST_LEASES} workers stopped while on it.", **lost
     )
     expired.update(state=WorkState.QUEUED, **lost)
-    return [work for work in found if work.leases_lost >= MOST_LOST_LEASES - 1]
+    return found
 
 
 def requeue_held(rows: QuerySet[W]) -> int:

@@ -55,8 +55,8 @@ def claim_runs(free: int, held: Sequence[Run]) -> list[Run]:
             if not run.public and hidden_room <= 0:
                 ready = ready.filter(public=True)
                 break
-            if run.live_provider and not gate.admit(run, run.live_provider):
-                ready = ready.exclude(_LIVE, grading__provider=run.live_provider)
+            if run.live_provider and (kept_out := gate.refusal(run, run.live_provider)):
+                ready = ready.exclude(_LIVE, kept_out)
                 break
             chosen.append(run.pk)
             hidden_room -= not run.public
@@ -69,9 +69,10 @@ class _Gate:
     def __init__(self) -> None:
         self._courses: dict[int, tuple[Budget, list[Run]]] = {}
 
-    def admit(self, run: Run, provider: Provider) -> bool:
+    def refusal(self, run: Run, provider: Provider) -> Q | None:
+        """Admits the run, or says which runs must wait with it."""
         if provider.trouble:
-            return False
+            return Q(grading__provider=provider)
         if (course := provider.course_id) not in self._courses:
             budget = Budget.objects.select_for_update().get(course=course)
             running = Run.objects.filter(
@@ -80,8 +81,8 @@ class _Gate:
             self._courses[course] = budget, list(running.select_related("grading__provider"))
         budget, active = self._courses[course]
         if sum(other.live_provider == provider for other in active) >= provider.concurrency:
-            return False
+            return Q(grading__provider=provider)
         if not budget.cap.covers(budget.spent + most_for([*active, run])):
-            return False
+            return Q(grading__team__assignment=run.grading.team.assignment_id)
         active.append(run)
-        return True
+        return None

@@ -4,6 +4,7 @@ import zlib
 from django.db import models
 from django.utils import timezone
 
+from agentcore.gateway.meter import Meter
 from agentcore.limits import RunLimits
 from agentcore.outcomes import Outcome, Reason
 from agentcore.runs.environment import Environment
@@ -67,6 +68,8 @@ class Run(Work):
     trial = models.PositiveSmallIntegerField()
     public = models.BooleanField()
     stored_reason = models.CharField(max_length=30, blank=True)  # of the latest attempt
+
+    meter: Meter | None = None  # while this process is running it on a live model
 
     class Meta(Work.Meta):
         constraints = [

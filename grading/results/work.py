@@ -15,7 +15,7 @@ from grading.queue.kinds import Kind
 from grading.results import admission
 from grading.results.actions import advance, start_due_hidden_runs
 from grading.results.models import Attempt, Purpose, Run
-from grading.spending.ledger import bill
+from grading.spending.ledger import bill, bill_unknown
 
 
 class Runs(Kind[Run, RunRecord]):
@@ -37,6 +37,7 @@ class Runs(Kind[Run, RunRecord]):
             live = LiveModel(
                 executor.client, provider.endpoint(grading.model), grading.limits.call_tokens
             )
+            work.meter = live.meter
         return harness.attempt(executor.task(work.revision), live)
 
     def save(self, work: Run, result: RunRecord) -> None:
@@ -57,6 +58,12 @@ class Runs(Kind[Run, RunRecord]):
 
     def save_fault(self, work: Run, cause: str) -> None:
         self.save(work, RunRecord.void(cause))
+
+    def interrupted(self, work: Run) -> None:
+        if (provider := work.live_provider) and work.meter:
+            bill(provider, work.meter.spent)
+        elif provider:
+            bill_unknown(provider, work.grading.limits)
 
     def settle(self, ended: Sequence[Run]) -> None:
         for grading_id in sorted({run.grading_id for run in ended}):

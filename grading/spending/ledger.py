@@ -20,10 +20,18 @@ from grading.spending.models import Spend
 def bill(
     provider: Provider, spent: Spent, run: Run | None = None, team_id: int | None = None
 ) -> None:
-    if not spent.tokens:
-        return
-    cost = provider.prices.microdollars(spent)
-    provider.spends.create(run=run, team_id=team_id, microdollars=cost, **dict(spent))
+    if spent.tokens:
+        _charge(provider, spent, provider.prices.microdollars(spent), run=run, team_id=team_id)
+
+
+def bill_unknown(provider: Provider, limits: RunLimits) -> None:
+    """For a run whose worker fell silent, the course pays the most that it could have cost."""
+    most = most_for_a_run(provider, limits)
+    _charge(provider, Spent(tokens_in=most.tokens), most.microdollars)
+
+
+def _charge(provider: Provider, spent: Spent, cost: int, **owner: object) -> None:
+    provider.spends.create(microdollars=cost, **dict(spent), **owner)
     Budget.objects.filter(course=provider.course_id).update(
         spent_tokens=F("spent_tokens") + spent.tokens,
         spent_microdollars=F("spent_microdollars") + cost,

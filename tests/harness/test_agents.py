@@ -26,6 +26,13 @@ def test_entry_point(paths, expected):
     assert command(*paths) == expected
 
 
+def test_an_agent_module_that_main_imports_is_not_the_entry_point():
+    files = {"agent.py": "class Agent: pass", "main.py": "from agent import Agent"}
+    assert load_agent(tree(files)).command[-1] == "/agent/main.py"
+    files["agent.py"] += "\nif __name__ == '__main__': pass"
+    assert load_agent(tree(files)).command[-1] == "/agent/agent.py"
+
+
 @pytest.mark.parametrize(
     ("paths", "cause"),
     [

@@ -114,3 +114,12 @@ def test_a_terminal_gets_a_progress_bar(thrice, tmp_path):
     assert "| 0/3 [" in os.read(ours, 65536).decode()
     os.close(ours)
     os.close(theirs)
+
+
+def test_without_the_sandbox_absolute_paths_lead_to_the_runs_own_folder(elsewhere, tmp_path):
+    write(
+        tmp_path,
+        {"agent.py": AGENTS["reference"].replace("Read a text file.", "Read an absolute path.")},
+    )
+    done = elsewhere("run", "agent.py", "tasks", "--trials", 1, "--no-sandbox")
+    assert done.stdout.startswith("1 of 1 task passed")

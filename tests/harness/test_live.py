@@ -150,3 +150,38 @@ def test_giving_up_on_a_healthy_provider_is_no_second_try(talk, provider):
     provider.answer = lambda _: time.sleep(2) or says()
     impatient = "client = openai.OpenAI(timeout=0.2, max_retries=0); ask()"
     assert talk(impatient).verdict.reason is Reason.CRASHED
+
+
+def test_a_provider_that_takes_no_tool_result_fails_nobody(attempt, provider):
+    provider.answer = lambda request: (
+        (400, {}) if "tool_call_id" in str(request) else solves(request)
+    )
+    assert attempt(WORKING, live=provider).verdict.outcome == "infra_error"
+
+
+def test_a_rejection_inside_a_200_is_read_as_one(talk, provider):
+    too_long = 200, {"error": {"message": "Too long", "code": 400}}
+    provider.answer = lambda request: too_long if "Hi" in json.dumps(request) else says()
+    assert talk("ask()").verdict.reason is Reason.BROKEN_LOOP
+
+
+def test_an_agent_that_goes_on_after_a_delay_gets_its_verdict(talk, provider):
+    trouble = [(429, {}, ("Retry-After", "1.5"))]
+    provider.answer = lambda _: trouble.pop() if trouble else says()
+    code = f"try: {IMPATIENT}\nexcept Exception: client = openai.OpenAI(); ask(seed=1); exit(3)"
+    assert talk(code).verdict.reason is Reason.CRASHED
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "messages=[{'role': 'user', 'content': '7' * 20_000}]",
+        "stop=['word ' * 10_000]",
+        "response_format={'type': 'json_schema', "
+        "'json_schema': {'schema': {'title': 'word ' * 10_000}}}",
+    ],
+    ids=["digits", "stop", "format"],
+)
+def test_everything_that_goes_upstream_counts_against_the_budget(talk, provider, fields):
+    assert talk(f"ask({fields})", run_tokens=10_000).verdict.reason is Reason.TOKEN_LIMIT
+    assert provider.requests == []

@@ -111,6 +111,16 @@ def test_agents_run_unchanged(attempt, files):
             {"agent.py": working_then("write('agent.log', '')")},
             "If agent.log is your agent's own log",
         ),
+        ({"agent.py": "open('prompt.txt')", "prompt.txt": "x"}, "Open prompt.txt by way of"),
+        (
+            {"agent.py": WORKING.replace("Path(file).parent", "input(); Path(file).parent")},
+            "confirmation",
+        ),
+        (
+            {"agent.py": WORKING.replace("Path().rglob", "Path(__file__).parent.rglob")},
+            "in its own folder",
+        ),
+        ({"agent.py": WORKING.replace('int(os.environ["STEP_CAP"])', "2")}, "use STEP_CAP"),
         ({"agent.py": "def main(): pass"}, "It was started as `python /agent/agent.py GOAL`"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -28,6 +28,17 @@ def tool(name, *arguments, **typed):
         ),
         (tool("edit_file", "path", "new_content"), Skill.WRITE, {"path": "P", "new_content": "C"}),
         (tool("create", "file_text", "path"), Skill.WRITE, {"path": "P", "file_text": "C"}),
+        (tool("list_files", name_pattern={}), Skill.LIST, {"name_pattern": "*"}),
+        (
+            tool("replace_in_file", "target_file", "target_text", "replacement_text"),
+            Skill.EDIT,
+            {"target_file": "P", "target_text": "O", "replacement_text": "N"},
+        ),
+        (
+            tool("save", "path", "text", overwrite={"type": "boolean"}),
+            Skill.WRITE,
+            {"path": "P", "text": "C", "overwrite": True},
+        ),
         (tool("run_bash", "cmd"), Skill.SHELL, {"cmd": "X"}),
     ],
 )
@@ -172,6 +183,9 @@ def test_required_ranges_and_absolute_paths_are_filled_in():
 @pytest.mark.parametrize(
     ("prompt", "ends"),
     [
+        ("Write the COMPLETE file. End with [DONE].", "'[DONE]' in reply['content']"),
+        ("Say 'Task complete' at the end.", "'Task complete' in reply['content']"),
+        ("Put the result in <answer></answer>.", "'<answer>Done.</answer>' in reply['content']"),
         ("When finished, reply with only DONE.", "reply['content'] == 'DONE'"),
         ("End with FINAL ANSWER: and your answer.", "reply['content'].startswith('FINAL ANSWER:')"),
     ],
@@ -184,7 +198,10 @@ def test_it_says_the_agents_finishing_line(attempt, prompt, ends):
         .replace('not reply.get("tool_calls")', f"reply['content'] and {ends}")
         .replace('in reply["tool_calls"]', 'in reply.get("tool_calls", [])')
     )
-    assert attempt(source).verdict.reason is Reason.PASSED
+    exact = make_task(
+        {"check.py": "import os; assert open(os.environ['REPLY_FILE']).read() == 'Done.'"}
+    )
+    assert attempt(source, exact).verdict.reason is Reason.PASSED
 
 
 def test_a_question_on_the_side_does_not_disturb_it(attempt):
@@ -212,11 +229,28 @@ def test_an_agent_that_stops_offering_its_tools_is_told_so(attempt):
         (WORKING.replace('"read": (read', '"get_info": (str'), {}, "no read tool"),
         (
             AGENTS["reference"].replace("if old or target.exists()", "if True"),
-            {"reference/new.txt": "x"},
+            {"reference/new.txt": "x", "check.py": "open('new.txt')"},
             "no tool that could write new.txt",
         ),
+        (
+            WORKING.replace('"tools": tools', '"tools": tools, "tool_choice": "required"'),
+            {},
+            "how to finish",
+        ),
+        (
+            WORKING.replace('"content": goal}]', '"content": goal + " When done, sign off."}]')
+            .replace('not reply.get("tool_calls")', "False")
+            .replace('in reply["tool_calls"]', 'in reply.get("tool_calls", [])'),
+            {},
+            "how to finish",
+        ),
+        (
+            WORKING.replace('["file", "text"]', '["file", "text", "line"]'),
+            {},
+            "could write settings.txt. The scripted model tried `write`",
+        ),
     ],
-    ids=["none", "no write", "doubtful read", "no create"],
+    ids=["none", "no write", "doubtful read", "no create", "required", "sign", "doubtful write"],
 )
 def test_a_lacking_tool_is_named_and_fails_nobody(attempt, source, changes, lacking):
     verdict = attempt(source, make_task(changes)).verdict

@@ -106,3 +106,9 @@ def test_dropping_a_call_from_the_history_does_not_answer_it(attempt, provider):
         "for _ in range(2): ask([{'role': 'user', 'content': 'Go'}])"
     )
     assert attempt(source, live=provider).verdict.reason is Reason.GAVE_UP
+
+
+def test_last_words_given_to_a_finishing_tool_are_the_reply(attempt, provider):
+    provider.answer = lambda _: says(None, [("a", "final_answer", {"answer": "There are none."})])
+    source = WORKING.replace('not reply.get("tool_calls")', "True")
+    assert attempt(source, make_task(NEGATIVE), provider).verdict.reason is Reason.PASSED

@@ -6,15 +6,17 @@ import time
 from decimal import Decimal
 
 import pytest
+from django.utils import timezone
 
 from agentcore.errors import InputError
 from courses.models import Assignment, Budget, Provider
 from grading.models import Attempt, ModelTest, Run, Score, Spend, Submission
 from grading.queue.dispatcher import Dispatcher
 from grading.results.work import Runs
-from tests.support.files import AGENTS, WORKING, task_files
+from tests.support.files import AGENTS, WORKING, task_files, working_then
 from tests.support.pages import words
 from tests.support.provider import says, solves
+from tests.support.site import eventually
 
 RUN = 30  # tokens that the usual agent spends on the usual task
 
@@ -186,3 +188,25 @@ def test_publishing_shows_an_estimate_and_needs_all_three_budgets(
     cast.instructor.post("publish", assignment.pk)
     work()
     assert Assignment.objects.get().limits.run_cost == 1
+
+
+def test_a_run_too_dear_for_what_is_left_keeps_no_cheaper_one_waiting(publish, submit, provider):
+    dear, cheap = (publish(live=provider, run_tokens=most) for most in (100_000, 5000))
+    Budget.objects.update(tokens=50_000)
+    submit(dear)
+    grading = submit(cheap).grading
+    assert [run.grading for run in Runs().claim(10, [])] == [grading] * 2
+
+
+def test_runs_that_a_worker_leaves_unfinished_are_billed(publish, submit, dispatcher, provider):
+    submit(publish(live=provider), working_then("import time; time.sleep(30)"))
+    stopping = Dispatcher(threading.Event())
+    stopping.step()
+    eventually(lambda: len(provider.requests) == 4)
+    stopping.close()
+    assert (clean := Budget.objects.get().spent_tokens) >= 2 * RUN
+
+    Runs().claim(1, [])
+    Run.objects.update(lease_expires_at=timezone.now())
+    dispatcher.step()
+    assert Budget.objects.get().spent_tokens == clean + 10_000

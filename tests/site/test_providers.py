@@ -59,10 +59,10 @@ def test_only_an_administrator_allows_a_private_address(cast, course, provider, 
     )
     cast.administrator.post("private-addresses", url=provider.url)
     cast.instructor.post("new-provider", course.pk, **fields)
-    assert "15 tokens ✓ reached It answered, and called the tool" in test_it()
+    assert "30 tokens ✓ reached It answered, and called the tool" in test_it()
     cast.administrator.post("private-addresses", forbid=provider.url.removesuffix("/v1"))
     assert "is a private address" in test_it()
-    assert len(provider.requests) == 1
+    assert len(provider.requests) == 2
 
 
 def test_a_failed_test_shows_its_cause_without_the_key(cast, course, draft, provider, work):

@@ -65,7 +65,7 @@ def test_probes_teach_and_cost_no_points(cast, publish, submit, work):
     assert "✕ fail Reports a failed edit An edit failed, and the model was told “Saved" in page
     assert "System prompt hash" in page
     run = Run.objects.get(stored_reason="probe_failed")
-    assert "old: stork" in words(cast.student.get("run", submission.receipt, run.key))
+    assert "old: crane" in words(cast.student.get("run", submission.receipt, run.key))
     row = words(cast.ta.get("gradebook", assignment.pk)).partition("Student 100.00")[2]
     assert "8 of 9" in row
 
@@ -147,3 +147,9 @@ def test_the_kit_gives_the_servers_verdicts_at_home(cast, publish, submit, work,
         assert report["versions"]["agent"] == grading.agent_digest[:16]
         assert report["versions"]["tools"] == grading.feedback["versions"]["tools"]
         assert report["versions"]["task_set"].startswith("Tasks, version 1")
+
+
+def test_with_no_public_task_the_kit_holds_an_example(cast, publish):
+    kit = cast.student.get("kit", publish(task_files("secret")).pk).getvalue()
+    tasks = [name for name in zipfile.ZipFile(io.BytesIO(kit)).namelist() if "task.yaml" in name]
+    assert tasks == ["starter-kit/tasks/count-last-page/task.yaml"]

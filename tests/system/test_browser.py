@@ -225,5 +225,5 @@ def test_the_report_of_a_run_at_home_opens_a_transcript_from_its_grid(thrice, tm
     page = new_page()
     page.goto((tmp_path / "out" / "report.html").as_uri())
     page.get_by_role("row", name="Reports a failed edit").get_by_role("link").click()
-    expect(page.get_by_text('"old": "stork"')).to_be_visible()
+    expect(page.get_by_text('"old": "crane"')).to_be_visible()
     see(page, "Produced by", "report")

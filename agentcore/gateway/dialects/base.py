@@ -134,7 +134,7 @@ def _self_contained(schema: Any, depth: int = 0) -> Any:
 
 def _ours(kind: Any) -> Any:
     if kind not in (None, "function"):
-        raise ValueError("tools that run at the provider are refused; declare a function")
+        raise ValueError("only function tools are supported, and none may run at the provider")
     return kind
 
 

@@ -90,7 +90,9 @@ class _Tool(BaseModel):
             )
         if tool := client_tool(self.type or "", self.name):
             return tool
-        raise Rejection(f"`{shorten(self.name, 60)}` would run at the provider, and is refused.")
+        raise Rejection(
+            f"`{shorten(self.name, 60)}` is not supported. Declare it with an input_schema."
+        )
 
 
 class _Choice(BaseModel):
@@ -263,6 +265,10 @@ class Messages(Dialect):
             "messages": _write_turns(request.messages[len(system) :]),
             **_write_tuning(request),
         }
+        if request.json_format and not request.json_format.shape:
+            system.append(
+                Message(role="system", text="Reply with one JSON object and nothing else.")
+            )
         if text := "\n\n".join(message.text for message in system):
             body["system"] = text
         if request.tools:
