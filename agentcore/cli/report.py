@@ -16,7 +16,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    path = options.runs / "runs.jsonl" if options.runs.is_dir() else options.runs
-    report = build_report(read_log(path, UploadLimits.from_environment()))
+    report = build_report(read_log(options.runs, UploadLimits.from_environment()))
     print(report.model_dump_json(indent=2) if options.json else summarise(report))
     return 0

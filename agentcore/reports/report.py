@@ -88,25 +88,25 @@ def headline(tally: Tally, trials: int | None) -> str:
     return f"{sentence.capitalize()}, with {count(tally.tasks_unfinished, 'task')} unfinished"
 
 
-def reduce_trials(lines: Iterable[RunLine]) -> list[TaskResult]:
+def reduce_trials(lines: Iterable[RunLine]) -> dict[str, TaskResult]:
     by_task = defaultdict(list)
     for line in lines:
         by_task[line.task].append(line)
-    return [
-        TaskResult(
+    return {
+        task: TaskResult(
             kind=next((run.kind for run in runs if run.kind), "task"),
             # A gap in the numbering is a run that has no verdict.
             trials=max(run.trial for run in runs),
             decided=sum(run.outcome.decided for run in runs),
             passed=sum(run.outcome is Outcome.PASS for run in runs),
         )
-        for runs in by_task.values()
-    ]
+        for task, runs in by_task.items()
+    }
 
 
 def build_report(lines: Sequence[RunLine]) -> Report:
     """`lines` holds the last attempt at each run."""
-    tasks = reduce_trials(lines)
+    tasks = list(reduce_trials(lines).values())
     tally = _tally(tasks)
     trials = {task.trials for task in tasks}
     return Report(

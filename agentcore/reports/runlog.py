@@ -15,6 +15,7 @@ from agentcore.limits import MB, UploadLimits
 from agentcore.outcomes import Outcome
 from agentcore.text import printable, shorten
 
+LOG = "runs.jsonl"
 _REQUIRED = ("task", "trial", "outcome")
 _SPELLINGS = {
     **dict.fromkeys(("passed", "true", "1", "yes"), Outcome.PASS),
@@ -50,9 +51,10 @@ class RunLine(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whit
 
 
 def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
-    """The last line of each trial."""
+    """The last line of each trial, from a log or from the results folder that holds one."""
     from charset_normalizer import from_bytes
 
+    path = path / LOG if path.is_dir() else path
     try:
         if path.stat().st_size > limits.upload_mb * MB:
             raise InputError(f"{path} is past the limit of {limits.upload_mb} MB.")

@@ -11,13 +11,11 @@ from agentcore.outcomes import Outcome
 from agentcore.probes import Probe
 from agentcore.reports.page import render_page
 from agentcore.reports.report import ProbeResult, Report, build_report
-from agentcore.reports.runlog import RunLine
+from agentcore.reports.runlog import LOG, RunLine
 from agentcore.runs.harness import MOST_ATTEMPTS, Harness
 from agentcore.runs.records import RunRecord
 from agentcore.tasks import Task
 from agentcore.tasks.export import file_name
-
-LOG = "runs.jsonl"
 
 
 class LocalGrading:

@@ -13,7 +13,7 @@ def share_earned(lines: Iterable[RunLine]) -> float | None:
 
     Doing nothing passes a negative task, so those earn in proportion to the other tasks.
     """
-    tasks = reduce_trials(lines)
+    tasks = reduce_trials(lines).values()
     if not tasks or any(task.decided < task.trials for task in tasks):
         return None
     negative = [task.passed / task.trials for task in tasks if task.kind == NEGATIVE]

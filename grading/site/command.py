@@ -18,6 +18,7 @@ _COMMANDS = {
     "run": ("agentcore.cli.run", "Grade an agent on a set of tasks, as the server does."),
     "check": ("agentcore.cli.check", "Prove tasks sound."),
     "report": ("agentcore.cli.report", "Print the report of a run log."),
+    "gate": ("agentcore.cli.gate", "Compare two run logs, and fail if the new one falls short."),
 }
 
 
