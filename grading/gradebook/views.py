@@ -1,23 +1,21 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Avg, CharField, Count, Q, Value
+from django.db.models import CharField, Count, Value
 from django.db.models.functions import Coalesce, Lower, NullIf
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from agentcore.errors import InputError
-from agentcore.outcomes import Reason
 from agentcore.text import count
 from courses import access
 from courses.assignments.actions import release_results, withdraw_results
-from courses.rosters.models import Role, Standing
+from courses.rosters.models import Role
 from grading.gradebook.table import build_table
+from grading.gradebook.totals import class_totals
 from grading.results import actions
-from grading.results.models import Hidden, Purpose, Run
 from grading.spending import ledger
 from grading.spending.models import Spend
-from grading.submissions.models import Submission
 
 _PAGE = 100
 
@@ -30,35 +28,13 @@ def gradebook(request: HttpRequest, assignment_id: int) -> HttpResponse:
     )
     ordered = students.select_related("user").order_by(by_name, "pk")
     page = Paginator(ordered, _PAGE).get_page(request.GET.get("page"))
-    deferred = Q(grading__hidden=Hidden.NOT_WANTED)
-    counting = Submission.objects.counting().filter(
-        team__assignment=assignment,
-        members__memberships__course=viewer.course,
-        members__memberships__role=Role.STUDENT,
-        members__memberships__standing__in=(Standing.INVITED, Standing.ACTIVE),
-    )
-    totals = counting.aggregate(
-        submitted=Count("pk"),
-        scored=Count("grading__score"),
-        mean=Avg("grading__score__share") * assignment.points,
-        deferred=Count("pk", filter=deferred),
-        grading=Count(
-            "pk",
-            filter=Q(grading__public_summary__isnull=True)
-            | Q(~deferred, grading__hidden_summary__isnull=True),
-        ),
-    )
-    undriven = Run.objects.filter(
-        grading__submissions__in=counting, purpose=Purpose.TASK, stored_reason=Reason.MISSING_TOOL
-    )
     held = actions.held_runs(assignment)
     context = {
         "viewer": viewer,
         "assignment": assignment,
         "page": page,
         "table": build_table(assignment, viewer, (place.user for place in page)),
-        "totals": totals,
-        "undriven": undriven.values("grading").distinct().count(),
+        "totals": class_totals(assignment),
         "spent": ledger.total(Spend.objects.filter(run__grading__team__assignment=assignment)),
         "budget_spent": assignment.is_published and ledger.course_budget_is_spent(assignment),
         "held": held.values("last_fault").annotate(runs=Count("pk")).order_by("-runs")[:5],
