@@ -86,7 +86,7 @@ def read_agent(path: Path, limits: UploadLimits) -> Agent:
 
 
 def load_agent(upload: Tree, form: Mapping[str, Any] | None = None) -> Agent:
-    secrets = [path for path in upload if _SECRETS.fullmatch(posixpath.basename(path))]
+    secrets = {path for path in upload if _SECRETS.fullmatch(posixpath.basename(path))}
     files = _unwrapped({path: entry for path, entry in upload.items() if path not in secrets})
     for path, entry in files.items():
         if entry.kind is Kind.LINK and trees.leads_outside(files, path):
@@ -104,9 +104,10 @@ def load_agent(upload: Tree, form: Mapping[str, Any] | None = None) -> Agent:
     settings = AgentFile(**chosen)
     notes = [
         f"{path} was left out, since it may hold your own key. Your agent is given a key."
-        for path in secrets[:10]
+        for path in upload
+        if path in secrets
     ]
-    return Agent(files, _command(files, settings), settings, tuple(notes))
+    return Agent(files, _command(files, settings), settings, tuple(notes[:10]))
 
 
 def _unwrapped(files: Tree) -> Tree:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from agentcore.gateway.conversation import Message, ToolCall
 
@@ -38,7 +38,7 @@ def is_finishing_tool(name: str, declared: Collection[str]) -> bool:
 def prompt_of(messages: Sequence[Message]) -> str:
     """What an agent said before the model's first reply."""
     opening = takewhile(lambda message: message.role != "assistant", messages)
-    return "\n".join(message.text[:50_000] for _, message in zip(range(10), opening, strict=False))
+    return "\n".join(message.text[:50_000] for message in islice(opening, 10))
 
 
 def finishing_command(prompt: str) -> str | None:
@@ -74,7 +74,6 @@ def closing_text(reply: Message, declared: Collection[str]) -> str:
     return reply.text
 
 
-def is_finishing(call: ToolCall, prompt: str, declared: Collection[str]) -> bool:
-    command = finishing_command(prompt)
+def is_finishing(call: ToolCall, command: str | None, declared: Collection[str]) -> bool:
     echoes = command and command.removeprefix("echo ") in call.arguments
     return bool(echoes) or is_finishing_tool(call.name, declared)

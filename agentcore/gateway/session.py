@@ -67,11 +67,11 @@ class Session:
 
     def unanswered(self) -> list[ToolCall]:
         """Tool calls that needed a result and have had none."""
-        prompt = finishing.prompt_of(self.transcript.messages)
+        command = finishing.finishing_command(finishing.prompt_of(self.transcript.messages))
         return [
             call
             for call in self.transcript.unanswered()
-            if not finishing.is_finishing(call, prompt, self._finish_tools)
+            if not finishing.is_finishing(call, command, self._finish_tools)
         ]
 
     async def answer(self, body: bytes, dialect: Dialect) -> tuple[Asked, Reply]:

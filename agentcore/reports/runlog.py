@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -113,7 +114,7 @@ def _csv_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             rows = csv.reader(
                 io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
             )
-            starts = (row for _, row in zip(range(20), rows, strict=False))
+            starts = islice(rows, 20)
             header = next((row for row in starts if {*map(_name, row)}.issuperset(_REQUIRED)), None)
             if not header:
                 continue

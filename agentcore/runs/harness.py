@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from agentcore import changes
@@ -45,7 +44,7 @@ class Harness:
         session = Session(live or script, limits, settings.finish_tools)
         seen = check = None
         try:
-            result = await self._run(task, session, {})
+            result = await self._run(task, session, script, {})
             verdict = judge_conduct(result, session)
             if result.work is not None:
                 seen = await asyncio.to_thread(changes.inspect, task, result.work, settings.ignore)
@@ -73,7 +72,7 @@ class Harness:
         script = ScriptedModel(probe.script, probe.step_cap, finish_tools)
         session = Session(script, limits, finish_tools)
         try:
-            result = await self._run(probe.task, session, {"/start": scenarios.OUTSIDE})
+            result = await self._run(probe.task, session, script, {"/start": scenarios.OUTSIDE})
         except InfraError as error:
             return RunRecord.void(error, **_said(session))
         conduct = judge_conduct(result, session)
@@ -87,7 +86,9 @@ class Harness:
         )
         return _record(verdict, result, session)
 
-    async def _run(self, task: Task, session: Session, beside: Mapping[str, Tree]) -> Result:
+    async def _run(
+        self, task: Task, session: Session, script: ScriptedModel, beside: Mapping[str, Tree]
+    ) -> Result:
         agent, goal = self.agent, task.facts.goal
         by_argument = agent.settings.goal == "argument"
         exit_line = agent.settings.exit_line
@@ -108,7 +109,7 @@ class Harness:
             open_folder=AGENT_FOLDER if agent.settings.ignore else None,
             packages=self.environment.packages,
             needs_node=agent.needs_node,
-            on_placed=None if session.model.meter else partial(setattr, session.model, "folder"),
+            on_placed=script.work_in,
         )
         result = await self.runner.run(job)
         if session.fault:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +35,16 @@ PypiName = Annotated[str, _named(_PYPI, "smolagents or rich>=13")]
 NpmName = Annotated[str, _named(_NPM, "zod or ai@5")]
 
 
+@cache
+def _shipped_python() -> tuple[str, ...]:
+    return tuple((HERE / "python.in").read_text().split())
+
+
+@cache
+def _shipped_node() -> tuple[str, ...]:
+    return tuple(json.loads((HERE / "node" / "package.json").read_text())["dependencies"])
+
+
 class Packages(BaseModel, frozen=True, extra="forbid"):
     pypi: Annotated[tuple[PypiName, ...], Field(max_length=50)] = ()
     npm: Annotated[tuple[NpmName, ...], Field(max_length=50)] = ()
@@ -43,9 +54,8 @@ class Packages(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def python_names(self) -> list[str]:
-        return sorted({*(HERE / "python.in").read_text().split(), *self.pypi})
+        return sorted({*_shipped_python(), *self.pypi})
 
     @property
     def node_names(self) -> list[str]:
-        base = json.loads((HERE / "node" / "package.json").read_text())["dependencies"]
-        return sorted({*base, *self.npm})
+        return sorted({*_shipped_node(), *self.npm})

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import islice
 from typing import Any
 
 from agentcore.gateway.conversation import Tool
@@ -150,9 +151,7 @@ def _schema(tool: Tool) -> tuple[dict[str, dict[str, Any]], list[str]]:
     given, required = tool.parameters.get("properties"), tool.parameters.get("required")
     properties = {
         name: schema if isinstance(schema, dict) else {}
-        for _, (name, schema) in zip(
-            range(30), given.items() if isinstance(given, dict) else (), strict=False
-        )
+        for name, schema in islice(given.items() if isinstance(given, dict) else (), 30)
         if len(name) < 100
     }
     listed = required[:100] if isinstance(required, list) else []

@@ -17,7 +17,7 @@ class ScriptedModel:
     meter: Meter | None = None
 
     def __init__(self, script: Script, step_cap: int, finish_tools: Collection[str] = ()) -> None:
-        self.folder = "/work"  # where the agent works, unless its runner says otherwise
+        self._folder = "/work"  # where the agent works, unless its runner says otherwise
         self._script = script
         self._steps_left = step_cap
         self._finish_tools = finish_tools
@@ -51,6 +51,9 @@ class ScriptedModel:
             )
         return str(self._problem) if isinstance(self._problem, Derailed) else ""
 
+    def work_in(self, folder: str) -> None:
+        self._folder = folder
+
     async def reply(self, request: Request, on_delay: Callable[[], None]) -> Reply:
         self._asked = True
         try:
@@ -79,7 +82,7 @@ class ScriptedModel:
     def _advance(self, request: Request) -> Message:
         if self._steps:
             return self._steps.send(request)
-        self._hands = Hands(request, self._steps_left, self._finish_tools, self.folder)
+        self._hands = Hands(request, self._steps_left, self._finish_tools, self._folder)
         if not self._hands.tools.keys() - {Skill.FINISH}:
             raise Undrivable(_NO_TOOLS)
         self._steps = self._script(self._hands)

@@ -8,6 +8,5 @@ class ModelTest(Work):
 
     provider = models.OneToOneField("courses.Provider", models.PROTECT, related_name="test")
     ended_at = models.DateTimeField(null=True)
-    finding = models.TextField(
-        blank=True
-    )  # of a test that passed; a failure is the provider's trouble
+    # Of a test that passed. A failure is the provider's trouble.
+    finding = models.TextField(blank=True)

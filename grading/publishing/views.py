@@ -61,11 +61,11 @@ def progress(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.TA)
     of_tasks = assignment.proofs.exclude(revision=None).select_related("revision")
     proofs = list(of_tasks.order_by("revision__name"))
-    unsound = [proof for proof in proofs if proof.problems or proof.state == WorkState.HELD]
+    unsound = {proof for proof in proofs if proof.problems or proof.state == WorkState.HELD}
     context = {
         "viewer": viewer,
         "assignment": assignment,
-        "proofs": unsound + [proof for proof in proofs if proof not in unsound],
+        "proofs": sorted(proofs, key=lambda proof: proof not in unsound),
         "packages": assignment.proofs.filter(revision=None).first(),
         "estimate": assignment.provider and estimate(assignment, assignment.provider),
         "unsound": len(unsound),

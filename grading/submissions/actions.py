@@ -25,7 +25,7 @@ def submit_agent(
     stream: IO[bytes],
     chosen: dict[str, Any] | None = None,
 ) -> Submission:
-    """Returns once the upload is on the disk. One that is refused leaves no trace."""
+    """Returns once the upload is on the disk. One that is refused leaves no row."""
     uploaded_at = timezone.now()
     if not assignment.is_open(uploaded_at):
         raise InputError("This assignment is closed, so the upload was not accepted.")
