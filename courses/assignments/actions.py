@@ -46,6 +46,12 @@ def require_budgets(assignment: Assignment) -> None:
         raise InputError(*problems)
 
 
+def require_budgets_still_hold(course_id: int) -> None:
+    """Call it after changing a course's budget or prices, in the same transaction."""
+    for assignment in Assignment.objects.filter(course=course_id).exclude(state=State.DRAFT):
+        require_budgets(assignment)
+
+
 @transaction.atomic
 def draft_assignment(course: Course, *, actor: User, **fields: Any) -> Assignment:
     assignment = course.assignments.create(**fields)

@@ -6,6 +6,7 @@ from django.db import transaction
 from agentcore.errors import InputError
 from agentcore.gateway import address
 from courses.accounts.models import User
+from courses.assignments.actions import require_budgets_still_hold
 from courses.auditlog.actions import record
 from courses.providers.models import AllowedAddress, Provider
 from courses.rosters.models import Course
@@ -41,6 +42,7 @@ def change_provider(provider: Provider, *, actor: User, key: str, **fields: Any)
         provider.seal_key(key)
         changed["key"] = "replaced" if key else "erased"
     provider.save()
+    require_budgets_still_hold(provider.course_id)
     record("changed the model", provider, actor=actor, course=provider.course, **changed)
 
 

@@ -19,8 +19,8 @@ def providers(request: HttpRequest, course_id: int) -> HttpResponse:
     viewer = access.member(request, course_id, Role.INSTRUCTOR)
 
     def save(fields: dict[str, Any]) -> HttpResponse:
-        set_course_budget(viewer.course, actor=viewer.user, **fields)
-        messages.success(request, f"The course's budget is {viewer.course.budget}.")
+        saved = set_course_budget(viewer.course, actor=viewer.user, **fields)
+        messages.success(request, f"The course's budget is {saved}.")
         return redirect("providers", course_id)
 
     budget, listed = viewer.course.budget, viewer.course.providers.select_related("test")

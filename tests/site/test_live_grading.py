@@ -210,3 +210,18 @@ def test_runs_that_a_worker_leaves_unfinished_are_billed(publish, submit, dispat
     Run.objects.update(lease_expires_at=timezone.now())
     dispatcher.step()
     assert Budget.objects.get().spent_tokens == clean + 10_000
+
+
+def test_a_budget_in_dollars_cannot_be_left_without_prices(cast, course, publish, provider):
+    assignment = publish(live=provider)
+    assert "needs the model's prices" in words(
+        cast.instructor.post("providers", course.pk, dollars=5)
+    )
+    assert Budget.objects.get().dollars is None
+
+    Provider.objects.update(input_price=1, output_price=1)
+    assert "budget is $5.00" in words(cast.instructor.post("providers", course.pk, dollars=5))
+    fields = {"base_url": provider.url, "model": "m", "dialect": "chat", "concurrency": 8}
+    page = cast.instructor.post("provider", course.pk, assignment.provider_id, **fields)
+    assert "needs the model's prices" in words(page)
+    assert Provider.objects.get().input_price == 1
