@@ -122,4 +122,7 @@ def _surely_fits(hands: Hands, skill: Skill, file_exists: bool) -> bool:
     binding = hands.tools.get(skill)
     if not binding or binding.doubt or skill is Skill.SHELL:
         return False
-    return "create" not in binding.tool.name.lower() if file_exists else skill is Skill.WRITE
+    if file_exists:
+        return "create" not in binding.tool.name.lower()
+    said = binding.tool.description.lower()
+    return skill is Skill.WRITE or ("creat" in said and "empty" in said)  # It says that it can.

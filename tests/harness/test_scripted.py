@@ -9,6 +9,8 @@ from agentcore.scripted.binding import Skill, bind
 from agentcore.scripted.edits import replacement
 from tests.support.files import AGENTS, NEGATIVE, WORKING, make_task
 
+CANNOT_CREATE = AGENTS["reference"].replace("if old or target.exists()", "if True")
+
 
 def tool(name, *arguments, **typed):
     properties = {argument: {"type": "string"} for argument in arguments} | typed
@@ -228,7 +230,7 @@ def test_an_agent_that_stops_offering_its_tools_is_told_so(attempt):
         ),
         (WORKING.replace('"read": (read', '"get_info": (str'), {}, "no read tool"),
         (
-            AGENTS["reference"].replace("if old or target.exists()", "if True"),
+            CANNOT_CREATE.replace("To create a file, leave `old` empty.", ""),
             {"reference/new.txt": "x", "check.py": "open('new.txt')"},
             "no tool that could write new.txt",
         ),
@@ -256,3 +258,8 @@ def test_a_lacking_tool_is_named_and_fails_nobody(attempt, source, changes, lack
     verdict = attempt(source, make_task(changes)).verdict
     assert verdict.outcome == "indeterminate"
     assert lacking in verdict.detail
+
+
+def test_an_edit_tool_that_says_it_creates_files_is_held_to_that(attempt):
+    task = make_task({"reference/new.txt": "x", "check.py": "open('new.txt')"})
+    assert attempt(CANNOT_CREATE, task).verdict.reason is Reason.CHECK_FAILED
