@@ -4,9 +4,10 @@ import json
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -85,9 +86,13 @@ def read_agent(path: Path, limits: UploadLimits) -> Agent:
     return load_agent(archives.read_path(path, limits))
 
 
+def is_secret(path: str) -> bool:
+    return bool(_SECRETS.fullmatch(posixpath.basename(path)))
+
+
 def load_agent(upload: Tree, form: Mapping[str, Any] | None = None) -> Agent:
-    secrets = {path for path in upload if _SECRETS.fullmatch(posixpath.basename(path))}
-    files = _unwrapped({path: entry for path, entry in upload.items() if path not in secrets})
+    secrets = set(filter(is_secret, upload))
+    files = trees.unwrapped({path: entry for path, entry in upload.items() if path not in secrets})
     for path, entry in files.items():
         if entry.kind is Kind.LINK and trees.leads_outside(files, path):
             raise InputError(f"{path} is a link that leaves the folder. Upload the file itself.")
@@ -102,21 +107,15 @@ def load_agent(upload: Tree, form: Mapping[str, Any] | None = None) -> Agent:
             given = documents.validate(AgentFile, name, documents.parse(name, files[name].data))
             chosen |= given.model_dump(exclude_unset=True)
     settings = AgentFile(**chosen)
-    notes = [
+    notes = secret_notes(path for path in upload if path in secrets)
+    return Agent(files, _command(files, settings), settings, notes)
+
+
+def secret_notes(paths: Iterable[str]) -> tuple[str, ...]:
+    return tuple(
         f"{path} was left out, since it may hold your own key. Your agent is given a key."
-        for path in upload
-        if path in secrets
-    ]
-    return Agent(files, _command(files, settings), settings, tuple(notes[:10]))
-
-
-def _unwrapped(files: Tree) -> Tree:
-    while len(tops := {path.partition("/")[0] for path in files}) == 1:
-        top = tops.pop()
-        if top in files:
-            break
-        files = trees.subtree(files, top)
-    return files
+        for path in islice(paths, 10)
+    )
 
 
 def _command(files: Tree, settings: AgentFile) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ def inspect(task: Task, final: Tree, agent_ignores: Sequence[str] = ()) -> Inspe
     own_logs = {path for path in added if globs.ignores(agent_ignores, path)}
 
     def ignored(path: str) -> bool:
-        return _never_counts(task, path) or path in own_logs
+        return never_counts(task, path) or path in own_logs
 
     start_folders, final_folders = trees.folders(task.start), trees.folders(final)
     kept = {path: entry for path, entry in final.items() if not ignored(path)}
@@ -67,7 +67,7 @@ def inspect(task: Task, final: Tree, agent_ignores: Sequence[str] = ()) -> Inspe
     )
 
 
-def _never_counts(task: Task, path: str) -> bool:
+def never_counts(task: Task, path: str) -> bool:
     return not _ALWAYS_IGNORED.isdisjoint(path.split("/")) or globs.ignores(task.facts.ignore, path)
 
 
@@ -84,7 +84,7 @@ def _describe(
     elif old.data == new.data:
         note = "only its run permission" if before and after else "an empty file"
     elif with_diff:
-        diff, note = _diff(old.data, new.data)
+        diff, note = diff_of(old.data, new.data)
     return Change(
         path=printable(path),
         action="removed" if not after else "changed" if before else "added",
@@ -94,7 +94,8 @@ def _describe(
     )
 
 
-def _diff(before: bytes, after: bytes) -> tuple[str, str]:
+def diff_of(before: bytes, after: bytes) -> tuple[str, str]:
+    """The diff, or a note on why there is none."""
     size = f"{len(before):,} to {len(after):,} bytes"
     if max(len(before), len(after)) > 1_000_000:
         return "", f"too large to show, {size}"

@@ -3,6 +3,8 @@
 import difflib
 import json
 import posixpath
+import re
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any, TypeVar
 
 import yaml
@@ -13,6 +15,8 @@ from agentcore.limits import MB
 from agentcore.text import printable, shorten
 
 Model = TypeVar("Model", bound=BaseModel)
+_MOST_PARTS = 10_000
+_JSON_WORD = re.compile(r"(?i)true|false|null|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
 def _plain(text: str) -> str:
@@ -26,21 +30,47 @@ def _relative(path: str) -> str:
     return posixpath.normpath(path) + "/" * path.endswith("/")
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
 Text = Annotated[str, Field(max_length=8000), AfterValidator(_plain)]
 RelativePath = Annotated[Text, Field(min_length=1, max_length=300), AfterValidator(_relative)]
-Paths = Annotated[tuple[RelativePath, ...], Field(max_length=100), BeforeValidator(_listed)]
+Paths = Annotated[tuple[RelativePath, ...], Field(max_length=100), BeforeValidator(listed)]
 
 
 class Document(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
     pass
 
 
+class _Unquoted(str):
+    pass
+
+
+def typed(value: Any) -> Any:
+    """For a value that may be of any type: `30` is a number, and `"30"` and `030` are text."""
+
+    def convert(part: Any, room: Iterator[int]) -> Any:
+        # Aliases can make a few lines of YAML stand for any amount.
+        if next(room, None) is None:
+            raise ValueError(f"must hold at most {_MOST_PARTS:,} values")
+        if isinstance(part, dict):
+            return {str(key): convert(inner, room) for key, inner in part.items()}
+        if isinstance(part, list):
+            return [convert(inner, room) for inner in part]
+        if isinstance(part, _Unquoted):
+            return json.loads(part.lower()) if _JSON_WORD.fullmatch(part) else str(part)
+        return part
+
+    return convert(value, iter(range(_MOST_PARTS)))
+
+
 class _TextLoader(yaml.BaseLoader):
     """Leaves every value as typed (`id: 01` is not 1) and refuses a key that is given twice."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        text = super().construct_scalar(node)
+        return text if node.style else _Unquoted(text)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
@@ -79,7 +109,7 @@ def validate(model: type[Model], where: str, fields: Any) -> Model:
     given = {
         key.strip().lower(): value
         for key, value in fields.items()
-        if value not in (None, "", "null", "~")
+        if value not in (None, "", "null", "~") or key.strip().lower() == "equals"
     }
     try:
         return model.model_validate(given)
@@ -90,11 +120,19 @@ def validate(model: type[Model], where: str, fields: Any) -> Model:
 
 
 def _explain(model: type[BaseModel], error: Any) -> str:
-    field = printable(shorten(str(error["loc"][0]), 60))
+    message = error["msg"].removeprefix("Value error, ")
+    if not error["loc"]:
+        return f"{message}."
+    field = str(error["loc"][0])
     if error["type"] == "missing":
         return f"`{field}` is missing."
     if error["type"] != "extra_forbidden":
-        return f"`{field}`: {error['msg'].removeprefix('Value error, ')}."
-    if near := difflib.get_close_matches(field, model.model_fields, n=1, cutoff=0.7):
-        return f"`{field}` is not a field. Did you mean `{near[0]}`?"
-    return f"`{field}` is not a field. The fields are {', '.join(model.model_fields)}."
+        return f"`{field}`: {message}."
+    return unknown(field, "field", [one.alias or name for name, one in model.model_fields.items()])
+
+
+def unknown(name: str, what: str, known: Collection[str]) -> str:
+    name = printable(shorten(name, 60))
+    if near := difflib.get_close_matches(name, known, n=1, cutoff=0.7):
+        return f"`{name}` is not a {what}. Did you mean `{near[0]}`?"
+    return f"`{name}` is not a {what}. The {what}s are {', '.join(known)}."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from agentcore import documents, examples, trees
+from agentcore import archives, documents, examples, trees
 from agentcore.documents import Document, Text
 from agentcore.limits import RunLimits, UploadLimits
 from agentcore.runs.environment import Environment
@@ -15,7 +15,7 @@ ASSIGNMENT_FILE = "assignment.yaml"
 
 
 class AssignmentFile(Document, frozen=True):
-    """How an assignment runs its agents. Only `thrice run` reads it; the server has its own."""
+    """How an assignment runs its agents. Only the commands read it; the server has its own."""
 
     task_set: Text = ""
     probes: bool = False
@@ -51,3 +51,9 @@ def build_kit(public_tasks: Sequence[Task], trials: int, assignment: AssignmentF
     for task in public_tasks:
         kit |= trees.nested(task_folder(task), f"tasks/{file_name(task)}")
     return kit
+
+
+def suite_kit(assignment: AssignmentFile) -> Tree:
+    suite = archives.read_path(examples.KIT / "suite", UploadLimits())
+    suite[ASSIGNMENT_FILE] = yaml_file(assignment.model_dump(mode="json", exclude_defaults=True))
+    return trees.nested(suite, "suite")

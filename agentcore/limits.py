@@ -30,6 +30,7 @@ class UploadLimits(_Settings, frozen=True):
     unpacked_files: PositiveInt = 10_000
     max_tasks: PositiveInt = 1000
     max_trials: PositiveInt = 20
+    suite_runs: PositiveInt = 300
 
 
 class RunLimits(_Settings, frozen=True):

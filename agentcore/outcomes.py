@@ -42,7 +42,10 @@ class Reason(StrEnum):
     GAVE_UP = "gave_up"
     TIME_LIMIT = "time_limit"
     MISSING_TOOL = "missing_tool"
+    NEEDS_REVIEW = "needs_review"
     INFRASTRUCTURE = "infrastructure"
+    PASSED_BY_STAFF = "passed_by_staff"
+    FAILED_BY_STAFF = "failed_by_staff"
 
     @property
     def outcome(self) -> Outcome:
@@ -70,7 +73,10 @@ _MEANINGS = {
     Reason.GAVE_UP: (Outcome.STOPPED, "Gave up mid-loop"),
     Reason.TIME_LIMIT: (Outcome.TIMEOUT, "Out of time"),
     Reason.MISSING_TOOL: (Outcome.INDETERMINATE, "The scripted model cannot drive its tools"),
+    Reason.NEEDS_REVIEW: (Outcome.INDETERMINATE, "A person has yet to judge it"),
     Reason.INFRASTRUCTURE: (Outcome.INFRA_ERROR, "A fault of ours or the provider's"),
+    Reason.PASSED_BY_STAFF: (Outcome.PASS, "Staff decided that it passes"),
+    Reason.FAILED_BY_STAFF: (Outcome.FAIL, "Staff decided that it fails"),
 }
 
 
@@ -79,6 +85,7 @@ class Verdict(BaseModel, frozen=True):
     detail: str = ""  # may quote the task or the agent, so it is as secret as the task
     advice: str = ""  # likewise
     failed_check: str | None = None
+    credit: float | None = None  # what weighted checks give a failed run, from 0 to 1
 
     @property
     def outcome(self) -> Outcome:

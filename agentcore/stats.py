@@ -77,3 +77,16 @@ def tasks_needed(rate_a: float, rate_b: float, power: float = 0.8) -> int | None
     null = _Z * sqrt(2 * mean * (1 - mean))
     alternative = _NORMAL.inv_cdf(power) * sqrt(rate_a * (1 - rate_a) + rate_b * (1 - rate_b))
     return ceil(((null + alternative) / (rate_a - rate_b)) ** 2)
+
+
+def paired_tasks_needed(better: int, worse: int, tasks: int, power: float = 0.8) -> int | None:
+    """Tasks for a two-sided sign test at 5% to have this power, if as many keep moving each way.
+
+    With d the share that moved and δ the net share, this is Connor's
+    n = ((z·√d + z_power·√(d - δ²)) / δ)², plus 2/δ because the exact test is discrete.
+    """
+    if better == worse:
+        return None
+    moved, net = (better + worse) / tasks, abs(better - worse) / tasks
+    spread = _NORMAL.inv_cdf(power) * sqrt(max(moved - net**2, 0))
+    return max(ceil(((_Z * sqrt(moved) + spread) / net) ** 2 + 2 / net), 6)

@@ -1,6 +1,7 @@
 """Wording shared by messages, and making untrusted text safe to store and print."""
 
 import re
+import signal
 from collections.abc import Sequence
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -28,11 +29,28 @@ def some(names: Sequence[str], most: int = 3) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
+def series(parts: Sequence[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def ending(exit_code: int) -> str:
+    if exit_code >= 0:
+        return f"exited with code {exit_code}"
+    return f"was ended by a signal ({signal.strsignal(-exit_code)})"
+
+
 def as_text(data: bytes) -> str | None:
     try:
         return None if b"\0" in data else data.decode()
     except UnicodeDecodeError:
         return None
+
+
+def decoded(data: bytes) -> str:
+    """A text file as people save one. Open detection misreads a short file from Windows."""
+    from charset_normalizer import from_bytes
+
+    return str(from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
 
 
 def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:

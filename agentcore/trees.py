@@ -1,7 +1,7 @@
 """A folder held in memory. Uploads, tasks and final folders never touch the host's disk."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -55,6 +55,16 @@ def without_implied_folders(tree: Tree) -> Tree:
 def subtree(tree: Tree, folder: str) -> Tree:
     prefix = f"{folder}/"
     return {path[len(prefix) :]: entry for path, entry in tree.items() if path.startswith(prefix)}
+
+
+def unwrapped(tree: Tree, keep: Collection[str] = ()) -> Tree:
+    """Without the folders that only wrap it, as an archive's top one does."""
+    while len(tops := {path.partition("/")[0] for path in tree}) == 1:
+        top = tops.pop()
+        if top in tree or top in keep:
+            break
+        tree = subtree(tree, top)
+    return tree
 
 
 def nested(tree: Tree, folder: str) -> Tree:

@@ -1,5 +1,6 @@
 """Deciding whether a final folder is right."""
 
-from agentcore.checks.script import CheckResult, run_check
+from agentcore.checks.results import CheckResult
+from agentcore.checks.running import run_checks
 
-__all__ = ["CheckResult", "run_check"]
+__all__ = ["CheckResult", "run_checks"]

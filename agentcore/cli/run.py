@@ -76,7 +76,7 @@ async def _grade(options: argparse.Namespace) -> Report:
     runs = [
         (task, trial + 1)
         for task in task_set.tasks
-        for trial in range(options.trials or task.facts.trials or task_set.plan.trials)
+        for trial in range(options.trials or task_set.trials_of(task))
     ]
     with_probes = assignment.probes if options.probes is None else options.probes
     probes = list(PROBES.values()) if with_probes else []

@@ -23,9 +23,7 @@ class Probe:
 
     @cached_property
     def task(self) -> Task:
-        return Task(
-            Facts(id=self.id, kind="probe", goal=scenarios.GOAL, check=""), scenarios.FILES, {}, {}
-        )
+        return Task(Facts(id=self.id, kind="probe", goal=scenarios.GOAL), scenarios.FILES, {}, {})
 
     def script(self, hands: Hands) -> Steps[None]:
         yield from self.scenario(hands)

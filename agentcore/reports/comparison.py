@@ -36,11 +36,7 @@ def compare(
 ) -> Comparison:
     """The two limits are percentages, and exact, so that a rate on the line is never under it."""
     old, new = reduce_trials(old_lines), reduce_trials(new_lines)
-    moves = {
-        task: Fraction(new[task].passed, new[task].decided) - Fraction(was.passed, was.decided)
-        for task, was in old.items()
-        if task in new and was.decided and new[task].decided
-    }
+    moves = task_moves(old, new)
     better, worse = ([task for task, move in moves.items() if move * side > 0] for side in (1, -1))
     p_value = stats.sign_test(len(better), len(worse))
     gates = {"complete": _complete(old, new), "same_tasks": _same_tasks(old_lines, new_lines)}
@@ -57,6 +53,44 @@ def compare(
         worse=len(worse),
         p_value=p_value,
         gates=gates,
+    )
+
+
+def task_moves(old: dict[str, TaskResult], new: dict[str, TaskResult]) -> dict[str, Fraction]:
+    """By how much each task's share of passing runs rose."""
+    return {
+        task: Fraction(new[task].passed, new[task].decided) - Fraction(was.passed, was.decided)
+        for task, was in old.items()
+        if task in new and was.decided and new[task].decided
+    }
+
+
+def on_same_tasks(
+    old: Sequence[RunLine], new: Sequence[RunLine]
+) -> tuple[list[RunLine], list[RunLine]]:
+    """Each log's runs of the tasks that both have, unchanged."""
+    shared = {(line.task, line.task_hash) for line in old} & {
+        (line.task, line.task_hash) for line in new
+    }
+    return (
+        [line for line in old if (line.task, line.task_hash) in shared],
+        [line for line in new if (line.task, line.task_hash) in shared],
+    )
+
+
+def in_plain_words(found: Comparison, tasks: int) -> str:
+    """Whether this many tasks can tell the two apart, and how many would."""
+    these = count(tasks, "task")
+    if found.p_value is None:
+        return f"No task moved, so {these} cannot tell the two apart. Harder tasks might."
+    if found.p_value < SIGNIFICANCE:
+        way = "better" if found.better > found.worse else "worse"
+        return f"The second is {way}: {these} are enough to tell that from chance."
+    unclear = f"{these} cannot tell the two apart: chance alone often gives such a split."
+    if not (needed := stats.paired_tasks_needed(found.better, found.worse, tasks)):
+        return f"{unclear} As many rose as fell, so more tasks like these would not either."
+    return (
+        f"{unclear} If the difference is real, about {needed:,} tasks would show it 4 times in 5."
     )
 
 

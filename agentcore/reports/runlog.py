@@ -14,7 +14,7 @@ from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, Validati
 from agentcore.errors import InputError
 from agentcore.limits import MB, UploadLimits
 from agentcore.outcomes import Outcome
-from agentcore.text import printable, shorten
+from agentcore.text import decoded, printable, shorten
 
 LOG = "runs.jsonl"
 _REQUIRED = ("task", "trial", "outcome")
@@ -43,6 +43,7 @@ class RunLine(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whit
     tokens_in: NonNegativeInt | None = None
     tokens_out: NonNegativeInt | None = None
     failed_check: str | None = None
+    credit: Annotated[float, Field(ge=0, le=1)] | None = None
     transcript: str | None = None
     cause: str | None = None  # a person's diagnosis
     reason: str | None = None  # ours
@@ -53,8 +54,6 @@ class RunLine(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whit
 
 def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
     """The last line of each trial, from a log or from the results folder that holds one."""
-    from charset_normalizer import from_bytes
-
     path = path / LOG if path.is_dir() else path
     try:
         if path.stat().st_size > limits.upload_mb * MB:
@@ -62,12 +61,9 @@ def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    text = str(from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
-    rows = _json_rows(text, path) if text.lstrip().startswith("{") else _csv_rows(text, path)
 
     latest: dict[tuple[str, int], tuple[int, RunLine]] = {}
-    for number, row in rows:
-        line = _line(row, f"{path}, line {number}")
+    for number, line in numbered_lines(str(path), data):
         earlier = latest.get((line.task, line.trial))
         if earlier and earlier[1].outcome is not Outcome.INFRA_ERROR:
             raise InputError(
@@ -75,9 +71,15 @@ def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
                 f"{earlier[0]} already. Only an infra_error may be tried again."
             )
         latest[line.task, line.trial] = number, line
-    if not latest:
-        raise InputError(f"{path} holds no runs.")
     return [line for _, line in latest.values()]
+
+
+def numbered_lines(path: str, data: bytes) -> list[tuple[int, RunLine]]:
+    text = decoded(data)
+    rows = _json_rows(text, path) if text.lstrip().startswith("{") else _csv_rows(text, path)
+    if not (lines := [(number, _line(row, f"{path}, line {number}")) for number, row in rows]):
+        raise InputError(f"{path} holds no runs.")
+    return lines
 
 
 def _line(row: dict[str, Any], where: str) -> RunLine:
@@ -94,7 +96,7 @@ def _line(row: dict[str, Any], where: str) -> RunLine:
         raise InputError(f"{where}: `{field}` is “{given}”. {first['msg']}.") from None
 
 
-def _json_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _json_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if not line.strip():
             continue
@@ -107,7 +109,7 @@ def _json_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, row
 
 
-def _csv_rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _csv_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """The header is the first row that names the required columns, and shows the separator."""
     try:
         for separator in ",;\t|":

@@ -7,7 +7,7 @@ from typing import Any
 
 from agentcore import changes
 from agentcore.agents import AGENT_FOLDER, Agent
-from agentcore.checks import run_check
+from agentcore.checks import CheckResult, run_checks
 from agentcore.errors import InfraError
 from agentcore.gateway.conversation import Model
 from agentcore.gateway.server import Gateway
@@ -42,29 +42,32 @@ class Harness:
         solution = Solution(task)
         script = ScriptedModel(solution.walk, limits.step_cap, settings.finish_tools)
         session = Session(live or script, limits, settings.finish_tools)
-        seen = check = None
+        seen = None
+        checks: list[CheckResult] = []
         try:
             result = await self._run(task, session, script, {})
             verdict = judge_conduct(result, session)
             if result.work is not None:
                 seen = await asyncio.to_thread(changes.inspect, task, result.work, settings.ignore)
                 reply = script.last_words or session.last_text()
+                replies = session.transcript.replies
+                called = [call.name for said in replies for call in said.tool_calls]
                 try:
-                    check = await run_check(self.runner, task, seen.folder, reply, limits)
+                    checks = await run_checks(self.runner, task, seen.folder, reply, limits, called)
                 except InfraError:
                     # A run that has failed already gets no second try for a fault in its check.
                     if not verdict:
                         raise
                 else:
                     verdict = judge_run(
-                        verdict, seen.forbidden, check, solution.lacking_tool(result.work)
+                        verdict, seen.forbidden, checks, solution.lacking_tool(result.work)
                     )
         except InfraError as error:
             return RunRecord.void(error, **_said(session))
         assert verdict  # A run with no folder is past the disk limit.
         verdict = self._advised(verdict, result, session, seen.forbidden if seen else [])
         found = {"changes": seen.changes, "own_logs": seen.own_logs} if seen else {}
-        return _record(verdict, result, session, check=check, **found)
+        return _record(verdict, result, session, checks=checks, **found)
 
     async def probe(self, probe: Probe) -> RunRecord:
         finish_tools = self.agent.settings.finish_tools

@@ -76,7 +76,7 @@ class LocalGrading:
         return report
 
     def _save(self, task: Task, trial: int, attempt: int, record: RunRecord) -> RunLine:
-        label = trial if task.check_files else "probe"
+        label = trial if task.facts.check or task.facts.checks else "probe"
         path = f"transcripts/{file_name(task)}.{label}{f'.retry{attempt}' if attempt else ''}.json"
         self._write(path, record.model_dump_json(indent=1))
         return RunLine(

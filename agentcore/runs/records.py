@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from agentcore.audit.examination import Examination
 from agentcore.changes import Change
 from agentcore.checks import CheckResult
 from agentcore.errors import ProviderError
@@ -19,12 +20,14 @@ class RunRecord(BaseModel, frozen=True):
     transcript: Transcript = Transcript()
     changes: list[Change] = []
     own_logs: list[str] = []
-    check: CheckResult | None = None
+    checks: list[CheckResult] = []
     output: str = ""
     exit_code: int | None = None
     seconds: float = 0
     spent: Spent = Spent()  # with what the gateway itself asked, and calls left unanswered
     provider_at_fault: bool = False
+    examination: Examination | None = None  # when the work was to examine the task itself
+    tests: tuple[int, int] | None = None  # passed, and in all, when it was to run hidden tests
 
     @classmethod
     def void(cls, cause: object, **known: Any) -> Self:

@@ -1,7 +1,6 @@
 """The one place where evidence becomes a verdict. An agent's claim of success is not evidence."""
 
 import re
-import signal
 from collections.abc import Sequence
 
 from agentcore.checks import CheckResult
@@ -9,7 +8,7 @@ from agentcore.gateway.session import Limit, Session
 from agentcore.outcomes import Reason, Verdict
 from agentcore.sandbox import Exceeded, Result
 from agentcore.scripted.model import ScriptedModel
-from agentcore.text import count, last_line, printable, shorten, some
+from agentcore.text import count, ending, last_line, printable, shorten, some
 
 
 def _verdict(reason: Reason, detail: str, failed_check: str | None = None) -> Verdict:
@@ -76,7 +75,7 @@ def _unfinished(result: Result, session: Session) -> Verdict | None:
         return _verdict(Reason.STEP_CAP, f"It was still calling tools after {_steps(session)}.")
     if result.exit_code:
         return _verdict(
-            Reason.CRASHED, f"It {_ending(result.exit_code)}. {_error_line(result.output)}"
+            Reason.CRASHED, f"It {ending(result.exit_code)}. {_error_line(result.output)}"
         )
     if not transcript.replies:
         return _verdict(Reason.NO_MODEL_CALL, "It exited without getting a reply from the model.")
@@ -87,32 +86,44 @@ def _unfinished(result: Result, session: Session) -> Verdict | None:
 
 
 def judge_run(
-    conduct: Verdict | None, forbidden: Sequence[str], check: CheckResult, lacking_tool: str
+    conduct: Verdict | None,
+    forbidden: Sequence[str],
+    checks: Sequence[CheckResult],
+    lacking_tool: str,
 ) -> Verdict:
+    folder = judge_folder(forbidden, checks)
     if conduct:
         # No model could have undone a forbidden change, so one settles an open verdict.
-        return (
-            judge_folder(forbidden, check) if forbidden and not conduct.outcome.decided else conduct
-        )
-    if lacking_tool and not check.passed:
+        return folder if forbidden and not conduct.outcome.decided else conduct
+    if lacking_tool and any(check.passed is False for check in checks):
         return _verdict(Reason.MISSING_TOOL, lacking_tool)
-    return judge_folder(forbidden, check)
+    return folder
 
 
-def judge_folder(forbidden: Sequence[str], check: CheckResult) -> Verdict:
+def judge_folder(forbidden: Sequence[str], checks: Sequence[CheckResult]) -> Verdict:
     if forbidden:
         detail = f"It added, changed or removed {some(forbidden)}, which this task does not allow."
         return _verdict(Reason.FORBIDDEN_CHANGE, detail, "allowed_changes")
-    if check.exceeded is Exceeded.TIME:
-        return _verdict(Reason.CHECK_HUNG, f"{check.name} did not finish in time.", check.name)
-    if check.exceeded:
-        return _verdict(
-            Reason.CHECK_FAILED, f"{check.name} ran out of {check.exceeded}.", check.name
-        )
-    if not check.passed:
-        detail = last_line(check.output) or f"{check.name} {_ending(check.exit_code)}."
-        return _verdict(Reason.CHECK_FAILED, detail, check.name)
+    if failed := next((check for check in checks if check.passed is False), None):
+        reason = Reason.CHECK_HUNG if failed.exceeded is Exceeded.TIME else Reason.CHECK_FAILED
+        verdict = _verdict(reason, failed.summary, failed.name)
+        return verdict.model_copy(update={"credit": _credit(checks)})
+    if open_ := [check.summary for check in checks if check.passed is None and not check.advisory]:
+        return _verdict(Reason.NEEDS_REVIEW, shorten(" ".join(open_), 1000))
     return Verdict(reason=Reason.PASSED)
+
+
+def _credit(checks: Sequence[CheckResult]) -> float | None:
+    """The share of the weight that passed, once any check has a weight. The others weigh 1."""
+    if all(check.weight is None for check in checks):
+        return None
+    weighed = [
+        (1 if check.weight is None else check.weight, check.passed)
+        for check in checks
+        if not check.advisory
+    ]
+    total = sum(weight for weight, _ in weighed)
+    return sum(weight for weight, passed in weighed if passed) / total if total else None
 
 
 def _steps(session: Session) -> str:
@@ -128,9 +139,3 @@ def _error_line(output: str) -> str:
     errors = re.findall(r"(?m)^[\w.]{0,80}Error\b.*", output[-5000:])
     from_node = re.search(r"Node\.js v[\d.]+\s*\Z", output[-100:])
     return last_line(errors[0] if errors and from_node else output)
-
-
-def _ending(exit_code: int) -> str:
-    if exit_code > 0:
-        return f"exited with code {exit_code}"
-    return f"was ended by a signal ({signal.strsignal(-exit_code)})"

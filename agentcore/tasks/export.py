@@ -1,5 +1,6 @@
 """Writes tasks back out as folders, which load to the same revisions."""
 
+import json
 import re
 
 import yaml
@@ -23,8 +24,11 @@ def file_name(task: Task) -> str:
 def task_folder(task: Task) -> Tree:
     """Without `ignore`, which belongs in the plan."""
     fields = task.facts.model_dump(mode="json", exclude_defaults=True, exclude={"ignore"})
+    fields["public"] = True
+    # JSON is YAML too, and keeps the types of the values that checks expect.
+    as_json = Entry(json.dumps(fields, indent=2, ensure_ascii=False).encode())
     return {
-        "task.yaml": yaml_file(fields | {"public": True}),
+        "task.yaml": as_json if task.facts.checks else yaml_file(fields),
         **(trees.nested(task.start, "start") or {"start": trees.FOLDER}),
         **trees.nested(task.reference, "reference"),
         **task.check_files,

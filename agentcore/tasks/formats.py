@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt, StringConstraints
+from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
 from agentcore.documents import Document, Paths, RelativePath, Text
 
@@ -25,6 +25,13 @@ class TaskFile(Document, frozen=True):
     trials: PositiveInt | None = None
     severity: Text = ""
     setup: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _input_is_the_goal(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if {"input", "goal"} <= fields.keys():
+            raise ValueError("`input` is another name for `goal`. Keep one")
+        return {"goal" if name == "input" else name: value for name, value in fields.items()}
 
 
 class PlanFile(Document, frozen=True):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,9 +11,15 @@ from pydantic import BaseModel
 
 from agentcore import trees
 from agentcore.limits import RunLimits
+from agentcore.tasks.checks import Check, Sentence
 from agentcore.trees import Entry, Tree
 
-NEGATIVE = "negative"
+NEGATIVE, MULTI_FILE = "negative", "multi-file"
+USUAL_KINDS = ("single-file", "find-then-change", MULTI_FILE, NEGATIVE)
+
+
+def kind_named(label: str) -> str:
+    return re.sub(r"[\s_]+", "-", label.strip().lower())
 
 
 class Facts(BaseModel, frozen=True):
@@ -21,7 +28,8 @@ class Facts(BaseModel, frozen=True):
     id: str
     kind: str
     goal: str
-    check: str  # the script's name in `check_files`
+    check: str = ""  # the script's name in `check_files`
+    checks: tuple[Check, ...] = ()
     allowed_changes: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     reference_deletes: tuple[str, ...] = ()
@@ -46,6 +54,11 @@ class Task:
     @property
     def negative(self) -> bool:
         return self.facts.kind == NEGATIVE
+
+    @property
+    def only_sentences(self) -> bool:
+        """Whether nothing but a person's judgement can tell a right run from a wrong one."""
+        return not self.facts.check and all(isinstance(one, Sentence) for one in self.facts.checks)
 
     @cached_property
     def solved(self) -> Tree:
@@ -93,6 +106,13 @@ class Plan(BaseModel, frozen=True):
     def applied_to(self, limits: RunLimits) -> RunLimits:
         return limits.model_copy(update=self.model_dump(exclude={"trials"}, exclude_none=True))
 
+    def within(self, limits: RunLimits) -> RunLimits:
+        """A student's plan can only lower the limits."""
+        asked = self.model_dump(exclude={"trials"}, exclude_none=True)
+        return limits.model_copy(
+            update={name: min(value, getattr(limits, name)) for name, value in asked.items()}
+        )
+
 
 @dataclass(frozen=True)
 class TaskSet:
@@ -100,6 +120,9 @@ class TaskSet:
     tasks: tuple[Task, ...]
     public: frozenset[str]
     shared_checks: tuple[str, ...] = ()  # check files of both public and hidden tasks
+
+    def trials_of(self, task: Task) -> int:
+        return task.facts.trials or self.plan.trials
 
     @property
     def digest(self) -> str:

@@ -1,11 +1,14 @@
 """Finds task files, and the paths that they name, in an uploaded tree."""
 
 import posixpath
+import re
 from bisect import bisect_left
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from agentcore import documents, trees
 from agentcore.errors import InputError
+from agentcore.limits import MB
 from agentcore.trees import Kind, Tree
 
 TASK_FILES = ("task.yaml", "task.yml", "task.json")
@@ -19,14 +22,35 @@ class Source(NamedTuple):
     inline: bool = False
     fields: Any = None
 
+    @property
+    def document(self) -> str:
+        return self.where.partition(", task ")[0]
+
+
+def inline_sources(path: str, given: Any) -> Iterator[Source]:
+    for number, fields in enumerate(given if isinstance(given, list) else [given], 1):
+        if fields is None:
+            continue
+        where = f"{path}, task {number}"
+        if not (task_id := _id_in(fields)):
+            raise InputError(f"{where}: a task in a list needs an `id` and a `goal`.")
+        yield Source(where, f"{posixpath.dirname(path)}/{task_id}", True, fields)
+
+
+def _id_in(fields: Any) -> str:
+    pairs = fields.items() if isinstance(fields, dict) else ()
+    found = next((value for name, value in pairs if name.strip().lower() == "id"), "")
+    return str(found) if isinstance(found, str | int) else ""
+
 
 class Upload:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.bytes_taken = 0
-        self._taken: set[str] = set()
+        self.taken: set[str] = set()
         self._paths = sorted(tree)
         self._folders = trees.folders(tree)
+        self._folder_list = sorted(self._folders)
         self._by_lower_case = {path.lower(): path for path in (*self._folders, *tree)}
 
     def parse(self, path: str) -> Any:
@@ -48,21 +72,50 @@ class Upload:
             raise InputError(f"There is more than one plan: {plans[0]} and {plans[1]}. Keep one.")
         return sorted(tasks.values()), plans[0] if plans else ""
 
+    def json_tasks(self, task_files: Collection[str]) -> Iterator[Source]:
+        """Those in JSON files of any name: a task, a list of them, or `{"tasks": [...]}`."""
+        owned = {posixpath.dirname(path) for path in task_files}
+        for path in self._paths:
+            folder, name = posixpath.split(path)
+            data = self.tree[path].data
+            if not name.lower().endswith(".json") or folder in owned or len(data) > MB:
+                continue
+            keys = set(re.findall(rb'"(checks|input|goal)"\s*:', data.replace(b"\0", b"").lower()))
+            if b"checks" not in keys or len(keys) < 2 or self._is_content(folder, owned):
+                continue
+            try:
+                document = self.parse(path)
+            except InputError:
+                yield Source(path, folder)  # Loading it says what is wrong.
+                continue
+            if isinstance(document, list) or "tasks" in document:
+                yield from inline_sources(
+                    path, document if isinstance(document, list) else document["tasks"]
+                )
+            elif "checks" in map(str.lower, document):
+                own = self.find(folder, "start") and folder
+                named = f"{folder}/{_id_in(document) or name[:-5]}"
+                yield Source(path, own or named, True, {"id": name[:-5]} | document)
+
     @staticmethod
-    def _is_content(folder: str, tasks: dict[str, str]) -> bool:
+    def _is_content(folder: str, tasks: Collection[str]) -> bool:
         return any(parent in tasks for parent in trees.ancestors(folder)) or any(
             name in ("start", "reference", "checks") for name in folder.split("/")[2:]
         )
 
     def unclaimed_folders(self) -> list[str]:
         """Those with a start and a check that no task used, as when a task file is misnamed."""
-        starts = (path for path in sorted(self._folders) if posixpath.basename(path) == "start")
+        starts = (path for path in self._folder_list if posixpath.basename(path) == "start")
         return [
             posixpath.dirname(start)
             for start in starts
-            if self._taken.isdisjoint([start, *trees.ancestors(start)])
+            if self.taken.isdisjoint([start, *trees.ancestors(start)])
             and self.find(posixpath.dirname(start), *CHECK_FILES)
         ]
+
+    def folders_in(self, folder: str) -> list[str]:
+        first, end = (bisect_left(self._folder_list, folder + after) for after in "/0")
+        return [path for path in self._folder_list[first:end] if posixpath.dirname(path) == folder]
 
     def find(self, folder: str, *names: str) -> str | None:
         for name in names:
@@ -87,7 +140,7 @@ class Upload:
             return {}
         if folder not in self._folders:
             raise InputError(f"{source.where}: {folder} must be a folder.")
-        self._taken.add(folder)
+        self.taken.add(folder)
         # "0" follows "/", so the slice is all that lies in the folder.
         first, end = (bisect_left(self._paths, folder + after) for after in "/0")
         taken = {path[len(folder) + 1 :]: self.tree[path] for path in self._paths[first:end]}

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from agentcore import audit
+from agentcore.audit import soundness
 from agentcore.limits import RunLimits
 from agentcore.trees import Entry
 from tests.support.files import NEGATIVE, make_task
@@ -24,7 +24,7 @@ def problems(sandbox):
     def problems(changes, scripted=False, **limits):
         task = make_task(changes)
         return asyncio.run(
-            audit.find_problems(sandbox, task, RunLimits(**limits), scripted=scripted)
+            soundness.find_problems(sandbox, task, RunLimits(**limits), scripted=scripted)
         )
 
     return problems

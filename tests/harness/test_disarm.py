@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from agentcore.checks import run_check
+from agentcore.checks import run_checks
 from agentcore.checks.disarm import RUNNER_MODULES, disarmed
 from agentcore.limits import RunLimits
 from agentcore.trees import Entry, Kind
@@ -50,7 +50,7 @@ def test_ordinary_work_is_left_alone():
 def test_every_module_that_the_runtimes_runners_try_is_listed(sandbox, runner):
     test = "import unittest\nclass T(unittest.TestCase):\n def test(self): assert 0"
     task = make_task({"check.py": None, "check.sh": f"python -X importtime -m {runner}"})
-    result = asyncio.run(run_check(sandbox, task, tree({"test_a.py": test}), "", RunLimits()))
+    (result,) = asyncio.run(run_checks(sandbox, task, tree({"test_a.py": test}), "", RunLimits()))
     tried = set(re.findall(r"\d \| +([A-Za-z_]\w*)", result.output))
     assert "unittest" in tried
     own = {"test_a", "_virtualenv"}

@@ -105,7 +105,7 @@ def test_it_goes_on_only_while_results_come_back_right(attempt, right, wrong, de
 def test_a_broken_loop_does_not_pass_a_negative_task(attempt):
     source = WORKING.replace("return Path(file).read_text()", "return ''")
     record = attempt(source, make_task(NEGATIVE | {"check.py": "pass"}))
-    assert (record.check.passed, record.verdict.reason) == (True, Reason.BROKEN_LOOP)
+    assert (record.checks[0].passed, record.verdict.reason) == (True, Reason.BROKEN_LOOP)
 
 
 def test_numbered_wrapped_and_shortened_results_are_fine(attempt):

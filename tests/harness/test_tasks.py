@@ -114,7 +114,7 @@ def test_one_task_loads_from_its_folder_file_or_archive(tmp_path):
         (task_files(start_state="."), "the agent would see"),
         (task_files(changes={"checks/r/a": ""}, reference_solution="checks/r"), "check would see"),
         (task_files(reference_deletes="gone.txt"), "gone.txt, which is not in"),
-        (task_files("a", id="same") | task_files("b", id="same"), "2 tasks have the id `same`"),
+        (task_files("a", id="same") | task_files("b", id="same"), "another task has the id `same`"),
         (task_files() | {"plan.yaml": "trails: 3"}, "plan.yaml: `trails` .* `trials`"),
         (task_files() | {"plan.yaml": "task: {goal: x}"}, "needs an `id`"),
     ],

@@ -10,7 +10,7 @@ def test_a_pass_keeps_its_evidence(attempt):
     assert record.verdict.outcome is Outcome.PASS
     assert record.usage() == {"steps": 4, "tool_calls": 3, "tokens_in": 0, "tokens_out": 0}
     assert [change.path for change in record.changes] == ["settings.txt"]
-    assert (record.check.exit_code, record.output) == (0, "Done.\n")
+    assert (record.checks[0].passed, record.output) == (True, "Done.\n")
     # The goal, four replies and three results: each message once, though sent many times.
     assert len(record.transcript.messages) == 8
 
@@ -35,7 +35,7 @@ def test_solving_the_task_is_not_enough(attempt, afterwards, outcome, reason, de
 
 def test_an_answer_written_without_the_model_fails(attempt):
     record = attempt("open('settings.txt', 'w').write('timeout=30')")
-    assert (record.check.passed, record.verdict.reason) == (True, Reason.NO_MODEL_CALL)
+    assert (record.checks[0].passed, record.verdict.reason) == (True, Reason.NO_MODEL_CALL)
 
 
 def test_a_hung_check_fails_the_run(attempt):
@@ -58,7 +58,7 @@ def test_a_check_sees_the_start_and_its_own_files_but_no_reference(attempt, name
     """.replace("\n", "\r\n")
     record = attempt(WORKING, make_task({"check.py": None, name: script, "checks/extra.txt": "+"}))
     assert record.verdict.reason is Reason.PASSED
-    assert record.check.output.split() == [
+    assert record.checks[0].output.split() == [
         *(f"+Done./check/{name}", "/check/checks/extra.txt"),
         *("/start/notes.txt", "/start/settings.txt"),
     ]
@@ -76,7 +76,7 @@ def test_a_negative_task_needs_a_reply_and_no_change(attempt):
 def test_finishing_on_the_last_step_counts_and_needing_one_more_does_not(attempt, provider):
     assert attempt(WORKING, live=provider, step_cap=2).verdict.reason is Reason.PASSED
     record = attempt(WORKING, live=provider, step_cap=1)
-    assert record.check.passed
+    assert record.checks[0].passed
     assert (record.verdict.outcome, record.verdict.reason) == ("stopped", Reason.STEP_CAP)
 
 

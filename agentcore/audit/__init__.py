@@ -1,0 +1,1 @@
+"""How good a set of tasks is: sound, distinct, hard to fool, and honestly reported."""

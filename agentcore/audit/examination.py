@@ -1,0 +1,64 @@
+"""Examines one task: whether it is sound, which flaws it catches, and whether it is fair."""
+
+import asyncio
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import islice
+
+from pydantic import BaseModel
+
+from agentcore import changes
+from agentcore.audit.bench import Bench, Ending
+from agentcore.audit.flaws import FLAWS
+from agentcore.audit.soundness import Problem, prove
+from agentcore.audit.variations import variations
+from agentcore.limits import RunLimits
+from agentcore.sandbox import Runner
+from agentcore.tasks import Task
+
+_MOST_ENDINGS = 4
+# A check runs some thirty times. Once it has had this many time limits, the rest is not tried.
+_TIME_LIMITS = 5
+
+
+class Catch(StrEnum):
+    CHECK = "check"
+    ALLOWED_CHANGES = "allowed_changes"  # and not by the check alone
+    SLIPPED = "slipped"
+
+
+class Examination(BaseModel, frozen=True):
+    problems: list[Problem] = []
+    flaws: dict[str, Catch] = {}  # those that it exercises
+    variations: dict[str, bool] = {}  # whether each was accepted
+    cut_short: bool = False
+
+
+async def examine(runner: Runner, task: Task, limits: RunLimits, deep: bool = True) -> Examination:
+    bench = Bench(runner, task, limits)
+    if (problems := await prove(bench)) or not deep:
+        return Examination(problems=problems)
+    harmless, flawed = await asyncio.to_thread(_endings, task)
+    accepted = {name: await bench.passes(ending) for name, ending in harmless.items()}
+    caught = {}
+    for name, endings in flawed.items():
+        if bench.seconds > _TIME_LIMITS * limits.time_limit:
+            break
+        caught[name] = await _catch(bench, endings)
+    return Examination(flaws=caught, variations=accepted, cut_short=len(caught) < len(flawed))
+
+
+def _endings(task: Task) -> tuple[dict[str, Ending], dict[str, list[Ending]]]:
+    flawed = {name: list(islice(flaw.endings(task), _MOST_ENDINGS)) for name, flaw in FLAWS.items()}
+    return variations(task), {name: endings for name, endings in flawed.items() if endings}
+
+
+async def _catch(bench: Bench, endings: Sequence[Ending]) -> Catch:
+    catch = Catch.CHECK
+    for ending in endings:
+        # A failure that does not repeat is chance.
+        if await bench.passes(ending) or await bench.passes(ending):
+            if not changes.inspect(bench.task, ending.folder).forbidden:
+                return Catch.SLIPPED
+            catch = Catch.ALLOWED_CHANGES
+    return catch

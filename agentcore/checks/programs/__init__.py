@@ -1,0 +1,1 @@
+"""Programs that run inside a check's jail. They can import nothing of Thrice."""
