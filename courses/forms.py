@@ -1,10 +1,12 @@
 """How every form is drawn, and how it hands over to an action."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.forms.renderers import DjangoTemplates
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import get_template
@@ -36,6 +38,22 @@ class UploadField(forms.FileField):
         return {"data-limit-mb": settings.UPLOAD_LIMITS.upload_mb}
 
 
+class PointsField(forms.FloatField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"min_value": 0, "max_value": 100_000, **options})
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value:.10g}" if isinstance(value, float) else value
+
+    def clean(self, value: Any) -> float | None:
+        points = super().clean(value)
+        return None if points is None else round(float(points), 2)
+
+
+def comma_separated(text: str) -> list[str]:
+    return [name.strip() for name in re.split("[,;]", text) if name.strip()]
+
+
 def posted(request: HttpRequest) -> dict[str, Any]:
     """What binds a form on a POST, and leaves it unbound otherwise."""
     return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
@@ -55,3 +73,15 @@ def act_on(
         if len(error.problems) > _MOST_PROBLEMS:
             form.add_error(None, f"There are {len(error.problems) - _MOST_PROBLEMS} more.")
         return None
+
+
+def act_or_say(
+    request: HttpRequest, form: forms.BaseForm, action: Callable[[dict[str, Any]], str]
+) -> None:
+    """For a small form on another page: what `action` returns, or what is wrong, is a message."""
+    try:
+        if not form.is_valid():
+            raise InputError(*(f"{one.label}: {error}" for one in form for error in one.errors))
+        messages.success(request, action(form.cleaned_data))
+    except InputError as error:
+        messages.error(request, " ".join(error.problems))

@@ -3,29 +3,40 @@
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from courses import access
 from courses.assignments.models import Assignment
-from courses.rosters.models import Membership
-from grading.results.models import Run
+from courses.rosters.models import Membership, Role
+from grading.results.models import Grading, Purpose, Run
 from grading.submissions.models import Submission
 
 
-def submission(request: HttpRequest, receipt: UUID) -> tuple[Membership, Assignment, Submission]:
+def submission(
+    request: HttpRequest, receipt: UUID, at_least: Role = Role.STUDENT
+) -> tuple[Membership, Assignment, Submission]:
     submissions = Submission.objects.select_related("team", "uploader", "grading__score")
     found = get_object_or_404(submissions, receipt=receipt)
-    viewer, assignment = access.assignment(request, found.team.assignment_id)
+    viewer, assignment = access.assignment(request, found.team.assignment_id, at_least)
     if not viewer.is_staff and not found.members.contains(viewer.user):
         raise PermissionDenied("This submission is someone else's. Only they and staff can see it.")
     return viewer, assignment, found
 
 
+def openable_runs(viewer: Membership, grading: Grading) -> QuerySet[Run]:
+    """A student's task could make the course's agent print its own source."""
+    runs = grading.runs.exclude(purpose=Purpose.AUDIT)
+    if viewer.is_staff:
+        return runs
+    runs = runs.filter(public=True)
+    return runs.exclude(purpose=Purpose.SUITE) if grading.contents.private_agent else runs
+
+
 def run(viewer: Membership, of: Submission, key: UUID) -> Run:
     """To a student, a hidden run does not exist."""
-    runs = of.grading.runs.select_related("revision")
-    return get_object_or_404(runs if viewer.is_staff else runs.filter(public=True), key=key)
+    return get_object_or_404(openable_runs(viewer, of.grading).select_related("revision"), key=key)
 
 
 def sees_hidden_results(viewer: Membership, assignment: Assignment) -> bool:

@@ -5,13 +5,18 @@ from django.utils import timezone
 
 from agentcore.errors import InputError
 from courses.accounts.models import User
-from courses.assignments.models import Assignment, State
+from courses.assignments.models import Assignment, State, SuiteAgent
 from courses.auditlog.actions import record
 from courses.budgets.amounts import Cap
 from courses.rosters.models import Course
 
 GRADING_FIELDS = (
     "task_set_version",
+    "wants_suite",
+    "suite_agent",
+    "earlier",
+    "named_files",
+    "fixed_command",
     "provider",
     "trials",
     "with_probes",
@@ -26,6 +31,17 @@ GRADING_FIELDS = (
 def lock(assignment: Assignment) -> None:
     """Rereads it, and keeps others from changing it until the transaction ends."""
     assignment.refresh_from_db(from_queryset=Assignment.objects.select_for_update())
+
+
+def require_parts(assignment: Assignment) -> None:
+    if not (assignment.wants_code or assignment.wants_suite or assignment.named_files):
+        raise InputError(
+            "It asks for nothing. Choose a task set, ask for a suite or a file, or add hidden "
+            "tests under Materials."
+        )
+    own = assignment.runs_suite and assignment.suite_agent == SuiteAgent.EARLIER
+    if own and not assignment.earlier:
+        raise InputError("Choose the earlier assignment whose agent runs the suite, under Edit.")
 
 
 def require_budgets(assignment: Assignment) -> None:
@@ -65,6 +81,8 @@ def change_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> 
     changed = {name: new for name, new in fields.items() if getattr(assignment, name) != new}
     if assignment.state != State.DRAFT and changed.keys() & set(GRADING_FIELDS):
         raise InputError("What decides verdicts is fixed once publishing starts.")
+    if "points" in changed and assignment.stored_rubric:
+        raise InputError("The points are the rubric's total. Change them there.")
     if assignment.released_at and "due_at" in changed and changed["due_at"] > timezone.now():
         raise InputError("Hidden results are released. Withdraw them before you reopen uploads.")
     details = {

@@ -4,10 +4,15 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from agentcore import documents
+from agentcore.agents import AgentFile
+from agentcore.errors import InputError
+from agentcore.tasks import Plan
 from courses.assignments.actions import GRADING_FIELDS
 from courses.assignments.environment_fields import PackagesField, VariablesField
-from courses.assignments.models import Assignment, State
+from courses.assignments.models import Assignment, State, SuiteAgent
 from courses.budgets.forms import dollars_field, tokens_field
+from courses.forms import PointsField, comma_separated
 from courses.providers.models import Provider
 from courses.rosters.models import Course
 from courses.tasksets.models import TaskSetVersion
@@ -26,9 +31,42 @@ class AssignmentForm(forms.Form):
     due_at = forms.DateTimeField(
         label="Due", widget=forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
     )
-    points = forms.IntegerField(min_value=0, max_value=100_000, initial=100)
+    points = PointsField(initial=100)
     task_set_version = forms.ModelChoiceField(
-        TaskSetVersion.objects.none(), label="Task set", empty_label=None
+        TaskSetVersion.objects.none(),
+        label="Task set",
+        required=False,
+        empty_label="None: no agent is graded on your tasks",
+    )
+    wants_suite = forms.BooleanField(
+        label="Students hand in an eval suite",
+        required=False,
+        help_text="Their own tasks, which Thrice proves sound and tries flawed agents on.",
+    )
+    suite_agent = forms.ChoiceField(
+        label="On a live model, suites are run with",
+        required=False,
+        choices=SuiteAgent.choices,
+        help_text="The course's agent is Thrice's reference, unless you add one under Materials.",
+    )
+    earlier = forms.ModelChoiceField(
+        Assignment.objects.none(),
+        label="Earlier assignment",
+        required=False,
+        empty_label="None",
+        help_text="A rubric's gates compare with the student's submission to it.",
+    )
+    named_files = forms.CharField(
+        label="Files to hand in",
+        required=False,
+        max_length=1000,
+        help_text="With commas between, such as report.pdf. Use report.* for any ending.",
+    )
+    fixed_command = forms.CharField(
+        label="Command that starts every agent",
+        required=False,
+        max_length=1000,
+        help_text="Such as python main.py, if you provide main.py under Materials.",
     )
     provider = forms.ModelChoiceField(
         Provider.objects.none(),
@@ -65,6 +103,7 @@ class AssignmentForm(forms.Form):
     )
 
     FOLDED = {
+        "Other parts": ("named_files", "fixed_command", "suite_agent", "earlier"),
         "Packages and variables": ("pypi_packages", "npm_packages", "variables"),
         "Budgets on a live model": (
             "run_tokens",
@@ -83,15 +122,22 @@ class AssignmentForm(forms.Form):
         versions = TaskSetVersion.objects.filter(task_set__course=course).order_by("-pk")
         fields["task_set_version"].queryset = versions.select_related("task_set")
         fields["provider"].queryset = course.providers.order_by("pk")
+        fields["earlier"].queryset = course.assignments.exclude(task_set_version=None).exclude(
+            pk=assignment.pk if assignment else 0
+        )
         if not assignment:
-            chosen = next((one for one in versions if str(one.pk) == version_id), versions[0])
-            self.initial = {"task_set_version": chosen, "trials": chosen.plan.trials}
+            chosen = next((one for one in versions if str(one.pk) == version_id), versions.first())
+            trials = chosen.plan.trials if chosen else Plan().trials
+            self.initial = {"task_set_version": chosen, "trials": trials}
             return
+        if assignment.stored_rubric:
+            del fields["points"]
         if assignment.state != State.DRAFT:
             unused = ("student_tokens", "student_dollars") if assignment.is_scripted else ()
             for name in (*GRADING_FIELDS, *unused):
                 del fields[name]
         self.initial = {name: getattr(assignment, name) for name in fields}
+        self.initial["named_files"] = ", ".join(assignment.named_files)
 
     def sections(self) -> list[tuple[str, list[forms.BoundField], bool]]:
         """Each title, its fields, and whether one of them is wrong. The first has no title."""
@@ -109,3 +155,19 @@ class AssignmentForm(forms.Form):
         if not 2000 <= due_at.year <= 2200:
             raise forms.ValidationError("Check the year.")
         return due_at
+
+    def clean_suite_agent(self) -> str:
+        return self.cleaned_data["suite_agent"] or SuiteAgent.COURSE
+
+    def clean_named_files(self) -> list[str]:
+        names = list(dict.fromkeys(comma_separated(self.cleaned_data["named_files"])))
+        if any("/" in name or "\\" in name or not name.strip("*?.") for name in names):
+            raise forms.ValidationError("Give each file's name, with no folder.")
+        return names
+
+    def clean_fixed_command(self) -> str:
+        try:
+            documents.validate(AgentFile, "It", {"command": self.cleaned_data["fixed_command"]})
+        except InputError as error:
+            raise forms.ValidationError(error.problems[0].rpartition(": ")[2]) from None
+        return str(self.cleaned_data["fixed_command"])

@@ -21,7 +21,11 @@ class RevisionManager(models.Manager["TaskRevision"]):
         """Their revisions, in order, made where they are new."""
         rows = (
             TaskRevision(
-                digest=task.digest, name=task.id, kind=task.facts.kind, goal=task.facts.goal
+                digest=task.digest,
+                name=task.id,
+                kind=task.facts.kind,
+                goal=task.facts.goal,
+                must_pass=task.facts.must_pass,
             )
             for task in tasks
         )
@@ -37,6 +41,7 @@ class TaskRevision(AppendOnly):
     name = models.CharField(max_length=100)  # the task's id
     kind = models.CharField(max_length=100)
     goal = models.TextField()
+    must_pass = models.BooleanField(default=False)
 
     objects = RevisionManager()
 

@@ -1,7 +1,9 @@
+import re
 from datetime import datetime
 
 from django import template
 from django.utils import dateformat
+from django.utils.html import escape
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
@@ -10,6 +12,7 @@ from courses.rosters.models import Course
 
 register = template.Library()
 register.filter("count", text.count)
+register.filter("some", text.some)
 register.filter("printable", text.printable)
 _MARKDOWN = MarkdownIt("js-default", {"html": False})
 
@@ -17,6 +20,17 @@ _MARKDOWN = MarkdownIt("js-default", {"html": False})
 @register.filter
 def when(moment: datetime, course: Course) -> str:
     return dateformat.format(moment.astimezone(course.zone), "D j M Y, H:i T")
+
+
+@register.filter
+def points(number: float | None) -> str:
+    return "" if number is None else f"{round(number, 2) + 0:.10g}"
+
+
+@register.filter
+def ticks(sentence: str) -> SafeString:
+    """Shows what stands between backticks as code, and the rest as plain text."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text.printable(sentence))))
 
 
 @register.filter

@@ -9,8 +9,9 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils import timezone
 
-from agentcore import examples
+from agentcore import archives, examples
 from agentcore.errors import InfraError, InputError
+from agentcore.examples.suites import sample_suites
 from courses.accounts.models import User
 from courses.assignments.actions import change_assignment, draft_assignment, release_results
 from courses.assignments.models import Assignment, State
@@ -19,7 +20,7 @@ from courses.rosters.models import Course, Role, Standing
 from courses.tasksets.actions import upload_task_set
 from grading.demo import cast
 from grading.publishing.actions import publish_assignment
-from grading.submissions.actions import submit_agent
+from grading.submissions.actions import submit
 from grading.submissions.models import Submission
 
 _INSTRUCTIONS = """\
@@ -32,6 +33,13 @@ a **history** and a capped **loop**.
 Begin with the starter kit. For whole agents to try, working and flawed, run
  `python -m agentcore.examples my-examples`.
 """
+_SUITE_INSTRUCTIONS = """\
+Write an eval suite for a file-editing agent: **at least eight tasks, three runs each**. Include
+tasks that the agent should decline. Hand in your run log too, with a cause for each failure.
+
+A good check fails a wrong result and accepts any right one. For whole suites to try, strong and
+weak, run `python -m agentcore.examples my-examples`.
+"""
 
 
 def seed_demo() -> str:
@@ -43,10 +51,10 @@ def seed_demo() -> str:
     password = secrets.token_urlsafe(9)
     sample.update(password=make_password(password))
     if not Submission.objects.exists():
-        first, second = course.assignments.order_by("pk")[:2]
+        first, second, third = course.assignments.order_by("pk")[:3]
         instructor = sample.get(email=cast.INSTRUCTOR.email)
-        _publish([first, second], instructor)
-        _hand_in(first, second, instructor)
+        _publish([first, second, third], instructor)
+        _hand_in(first, second, third, instructor)
     return password
 
 
@@ -66,16 +74,16 @@ def _create_course() -> Course:
         file_name="starter.zip",
         stream=io.BytesIO(examples.starter_zip()),
     )
-    for title in ("Homework 1: a minimal agent", "Homework 2: fix your agent"):
-        draft_assignment(
-            course,
-            actor=instructor,
-            title=title,
-            instructions=_INSTRUCTIONS,
-            task_set_version=version,
-            due_at=timezone.now().replace(hour=23, minute=59, second=0, microsecond=0)
-            + timedelta(days=60),
-        )
+    due_at = timezone.now().replace(hour=23, minute=59, second=0, microsecond=0) + timedelta(
+        days=60
+    )
+    of_agents = {"instructions": _INSTRUCTIONS, "task_set_version": version}
+    for title, fields in {
+        "Homework 1: a minimal agent": of_agents,
+        "Homework 2: fix your agent": of_agents,
+        "Homework 3: an eval suite": {"instructions": _SUITE_INSTRUCTIONS, "wants_suite": True},
+    }.items():
+        draft_assignment(course, actor=instructor, title=title, due_at=due_at, **fields)
     return course
 
 
@@ -91,11 +99,14 @@ def _publish(assignments: list[Assignment], instructor: User) -> None:
 
 
 @transaction.atomic
-def _hand_in(first: Assignment, second: Assignment, instructor: User) -> None:
+def _hand_in(first: Assignment, second: Assignment, third: Assignment, instructor: User) -> None:
     def upload(assignment: Assignment, email: str, source: str) -> None:
         student, stream = User.objects.get(email=email), io.BytesIO(source.encode())
-        submit_agent(assignment, actor=student, file_name="agent.py", stream=stream)
+        submit(assignment, actor=student, file_name="agent.py", stream=stream)
 
+    for student, (name, suite) in zip(cast.STUDENTS[1:], sample_suites().items(), strict=False):
+        sender, stream = User.objects.get(email=student.email), io.BytesIO(archives.pack(suite))
+        submit(third, actor=sender, file_name=f"{name}.zip", stream=stream)
     agents = cast.agents()
     for student, source in zip(cast.STUDENTS, agents, strict=True):
         upload(first, student.email, source)

@@ -6,23 +6,17 @@ from django.db.models import Avg, Count, Q
 
 from agentcore.outcomes import Reason
 from courses.assignments.models import Assignment
-from courses.rosters.models import Role, Standing
 from grading.results.models import Hidden, Purpose, Run
 from grading.submissions.models import Submission
 
 
 def class_totals(assignment: Assignment) -> dict[str, Any]:
     deferred = Q(grading__hidden=Hidden.NOT_WANTED)
-    counting = Submission.objects.counting().filter(
-        team__assignment=assignment,
-        members__memberships__course=assignment.course,
-        members__memberships__role=Role.STUDENT,
-        members__memberships__standing__in=(Standing.INVITED, Standing.ACTIVE),
-    )
+    counting = Submission.objects.of_students(assignment).counting()
     totals = counting.aggregate(
         submitted=Count("pk"),
-        scored=Count("grading__score"),
-        mean=Avg("grading__score__share") * assignment.points,
+        scored=Count("grading__score__points"),
+        mean=Avg("grading__score__points"),
         deferred=Count("pk", filter=deferred),
         grading=Count(
             "pk",

@@ -20,9 +20,6 @@ from grading.spending.estimate import estimate
 
 def new_assignment(request: HttpRequest, course_id: int) -> HttpResponse:
     viewer = access.member(request, course_id, Role.INSTRUCTOR)
-    if not viewer.course.task_sets.exists():
-        messages.info(request, "An assignment needs tasks. Upload a task set first.")
-        return redirect("task-sets", course_id)
     return _form_page(request, viewer, None)
 
 
@@ -38,7 +35,7 @@ def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None)
         if "publish" not in request.POST:
             return redirect("assignment", assignment.pk)
         if assignment.is_scripted:  # For a live model, the next page first says what it will cost.
-            publish_assignment(assignment, actor=viewer.user)
+            return publish(request, assignment.pk)
         return redirect("publishing", assignment.pk)
 
     with timezone.override(viewer.course.zone):

@@ -5,7 +5,7 @@ from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from agentcore import runtimes
-from agentcore.audit import find_problems
+from agentcore.audit.soundness import find_problems
 from agentcore.errors import InfraError
 from agentcore.runtimes import Packages
 from agentcore.text import printable

@@ -1,72 +1,49 @@
 """A grading's way forward: public runs, then hidden ones, then its score."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from agentcore.probes import PROBES
 from agentcore.runtimes import runtime_name
 from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
-from courses.tasksets.models import TaskRevision
 from courses.teams.models import Team
 from grading.queue import leases
-from grading.queue.models import UNSETTLED, Priority, WorkState
+from grading.queue.models import UNSETTLED, WorkState
 from grading.results.feedback import gather_feedback
+from grading.results.findings import store_findings
 from grading.results.models import Grading, Hidden, Purpose, Run
-from grading.results.summaries import log_lines, summarise
-from grading.rubrics.models import Score
-from grading.rubrics.scoring import share_earned
+from grading.results.planning import queue_runs
+from grading.results.summaries import summarise
+from grading.rubrics.scoring import rescore
 from grading.spending.ledger import require_student_budget
+from grading.submissions.intake import HandedIn
 from grading.submissions.models import Submission
 
 
-def grading_for(team: Team, assignment: Assignment, agent_digest: str) -> Grading:
+def grading_for(team: Team, assignment: Assignment, handed_in: HandedIn) -> Grading:
     """The same team, files and settings reuse their grading, so uploading again is no new draw."""
+    deferred = assignment.task_set_version_id and not assignment.is_scripted
     grading, new = team.gradings.get_or_create(
-        agent_digest=agent_digest,
+        upload_digest=handed_in.digest,
+        agent_digest=handed_in.agent_digest,
+        stored_contents=handed_in.contents.model_dump(mode="json", exclude_defaults=True),
+        baseline=handed_in.baseline,
         task_set_version_id=assignment.task_set_version_id,
         provider=assignment.provider,
-        model=assignment.model,
+        model=assignment.model_name,
         runtime=runtime_name(),
         trials=assignment.trials,
-        stored_limits=assignment.stored_limits,
+        stored_limits=assignment.limits.model_dump(),
         stored_environment=assignment.environment.model_dump(mode="json"),
-        defaults={"hidden": Hidden.WANTED if assignment.is_scripted else Hidden.NOT_WANTED},
+        defaults={"hidden": Hidden.NOT_WANTED if deferred else Hidden.WANTED},
     )
     if new:
         require_student_budget(team, assignment)
-        _queue_runs(grading, public=True, probes=assignment.with_probes)
+        queue_runs(grading, public=True, probes=assignment.with_probes)
         advance(grading.pk)
     return grading
-
-
-def _queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
-    listings = grading.task_set_version.listings.filter(public=public).order_by("revision__name")
-    waiting = Run.objects.filter(grading__team=grading.team_id, public=public, state__in=UNSETTLED)
-    turn = waiting.values("grading").distinct().count()
-    revisions = listings.values_list("revision", flat=True)
-    wanted = [
-        (Purpose.TASK, one, trial + 1) for one in revisions for trial in range(grading.trials)
-    ]
-    if probes:
-        scenarios = TaskRevision.objects.of([probe.task for probe in PROBES.values()])
-        wanted += [(Purpose.PROBE, scenario.pk, 1) for scenario in scenarios]
-    Run.objects.bulk_create(
-        Run(
-            grading=grading,
-            agent_digest=grading.agent_digest,
-            revision_id=revision,
-            purpose=purpose,
-            trial=trial,
-            public=public,
-            priority=Priority.PUBLIC if public else Priority.HIDDEN,
-            turn=turn,
-        )
-        for purpose, revision, trial in wanted
-    )
-    leases.announce()
 
 
 def advance(grading_id: int) -> None:
@@ -76,23 +53,34 @@ def advance(grading_id: int) -> None:
     runs = (
         grading.runs.filter(purpose=Purpose.TASK).select_related("revision").defer("revision__goal")
     )
-    public, hidden = runs.filter(public=True), runs.filter(public=False)
-    if grading.public_summary is None:
+    moved = grading.public_summary is None
+    if moved:
         if unsettled.filter(public=True).exists():
             return
-        grading.public_summary = summarise(public).model_dump(mode="json")
-        feedback, grading.reached_model = gather_feedback(grading)
+        grading.public_summary = summarise(runs.filter(public=True)).model_dump(mode="json")
+        feedback, reached = gather_feedback(grading)
+        # An upload that has other parts counts for those, whatever became of its agent.
+        grading.reached_model = reached or not grading.team.assignment.wants_only_agent
         grading.feedback = feedback.model_dump(mode="json", exclude_defaults=True)
         grading.save(update_fields=["public_summary", "feedback", "reached_model"])
     if grading.hidden == Hidden.WANTED:
         grading.hidden = Hidden.QUEUED
         grading.save(update_fields=["hidden"])
-        _queue_runs(grading, public=False)
+        queue_runs(grading, public=False)
     if grading.hidden == Hidden.QUEUED and not unsettled.exists():
-        grading.hidden_summary = summarise(hidden).model_dump(mode="json")
+        grading.hidden_summary = summarise(runs.filter(public=False)).model_dump(mode="json")
         grading.save(update_fields=["hidden_summary"])
-        if (share := share_earned(log_lines(hidden or public))) is not None:
-            Score.objects.update_or_create(grading=grading, defaults={"share": share})
+        moved = True
+    if moved:
+        store_findings(grading)
+        rescore(Grading.objects.filter(Q(pk=grading.pk) | Q(baseline=grading)))
+
+
+def sum_up_again(gradings: QuerySet[Grading]) -> None:
+    """After verdicts have changed."""
+    for grading_id in sorted(set(gradings.values_list("pk", flat=True))):
+        Grading.objects.filter(pk=grading_id).update(public_summary=None)
+        advance(grading_id)
 
 
 def _want_hidden(submissions: QuerySet[Submission]) -> int:

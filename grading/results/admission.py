@@ -11,10 +11,10 @@ from courses.budgets.models import Budget
 from courses.providers.models import Provider
 from grading.queue import leases
 from grading.queue.models import UNSETTLED, WorkState
-from grading.results.models import Purpose, Run
+from grading.results.models import LIVE_PURPOSES, Run
 from grading.spending.ledger import most_for
 
-_LIVE = Q(purpose=Purpose.TASK)
+_LIVE = Q(purpose__in=LIVE_PURPOSES)
 
 
 def _teams(**having: object) -> "QuerySet[Run, Any]":

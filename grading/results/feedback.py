@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from agentcore.outcomes import Outcome, Verdict
+from agentcore.outcomes import Outcome, Reason, Verdict
 from agentcore.reports.report import merge_versions
-from grading.results.models import Attempt, Grading, Purpose
+from grading.results.models import Grading, Purpose
 
 _MOST_ADVICE = 3
 
@@ -23,19 +23,22 @@ class Feedback(BaseModel, frozen=True):
 
 def gather_feedback(grading: Grading) -> tuple[Feedback, bool]:
     """Also whether it may have reached the model. Only decided runs can show that it cannot."""
-    attempts = Attempt.objects.filter(run__grading=grading, run__public=True).exclude(
-        outcome=Outcome.INFRA_ERROR
-    )
+    runs = grading.runs.filter(public=True, purpose__in=(Purpose.TASK, Purpose.PROBE))
     verdicts: list[Verdict] = []
     probes, versions, steps = {}, [], 0
-    for attempt in attempts.select_related("run__revision").order_by("run").iterator(20):
-        record, revision = attempt.unpack(), attempt.run.revision
-        if attempt.run.purpose == Purpose.PROBE:
-            probes[revision.name] = record.verdict
+    for run in runs.select_related("revision", "result").order_by("pk").iterator(20):
+        if not run.result:
             continue
-        verdicts.append(record.verdict)
-        versions.append(record.versions(revision.goal))
-        steps += attempt.steps
+        record = run.result.unpack()
+        verdict = (
+            record.verdict if record.verdict.reason is run.reason else Verdict(reason=run.reason)
+        )
+        if run.purpose == Purpose.PROBE:
+            probes[run.revision.name] = verdict
+            continue
+        verdicts.append(verdict)
+        versions.append(record.versions(run.revision.goal))
+        steps += run.result.steps
     expected = grading.runs.filter(public=True, purpose=Purpose.TASK).count()
     reached = bool(steps) or not verdicts or len(verdicts) < expected
     return Feedback(
@@ -46,5 +49,5 @@ def gather_feedback(grading: Grading) -> tuple[Feedback, bool]:
 def _advice(verdicts: Sequence[Verdict], reached: bool) -> list[str]:
     if not reached:
         return [text for text in (verdicts[0].advice, verdicts[0].detail) if text]
-    notes = (one.detail if one.outcome is Outcome.INDETERMINATE else one.advice for one in verdicts)
+    notes = (one.detail if one.reason is Reason.MISSING_TOOL else one.advice for one in verdicts)
     return list(dict.fromkeys(filter(None, notes)))[:_MOST_ADVICE]

@@ -1,5 +1,6 @@
 import uuid
 import zlib
+from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
@@ -12,6 +13,7 @@ from agentcore.runs.records import RunRecord
 from courses.history import AppendOnly
 from courses.providers.models import Provider
 from grading.queue.models import Work
+from grading.results.contents import Contents
 
 
 class Hidden(models.TextChoices):
@@ -23,11 +25,17 @@ class Hidden(models.TextChoices):
 
 
 class Grading(models.Model):
-    """An agent's runs under frozen settings. Uploads of the same files by one team share it."""
+    """An upload's runs under frozen settings. Uploads of the same files by one team share it."""
 
     team = models.ForeignKey("courses.Team", models.PROTECT, related_name="gradings")
-    agent_digest = models.CharField(max_length=64)
-    task_set_version = models.ForeignKey("courses.TaskSetVersion", models.PROTECT, related_name="+")
+    upload_digest = models.CharField(max_length=64, default="")
+    agent_digest = models.CharField(max_length=64)  # empty if there is no agent
+    stored_contents = models.JSONField(default=dict)
+    # The same student's grading in the earlier assignment, for its agent and for gates.
+    baseline = models.ForeignKey("self", models.PROTECT, null=True, related_name="followers")
+    task_set_version = models.ForeignKey(
+        "courses.TaskSetVersion", models.PROTECT, null=True, related_name="+"
+    )
     provider = models.ForeignKey("courses.Provider", models.PROTECT, null=True, related_name="+")
     model = models.CharField(max_length=200)
     runtime = models.CharField(max_length=100)
@@ -51,11 +59,30 @@ class Grading(models.Model):
     def environment(self) -> Environment:
         return Environment.model_validate(self.stored_environment)
 
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents.model_validate(self.stored_contents)
+
+    def setting_for(self, purpose: str) -> tuple[RunLimits, Environment]:
+        limits, environment = self.limits, self.environment
+        if purpose in (Purpose.SUITE, Purpose.AUDIT):
+            limits = self.contents.plan.within(limits)
+        if purpose == Purpose.SUITE and self.contents.borrows_agent and self.baseline:
+            environment = self.baseline.environment
+        return limits, environment
+
 
 class Purpose(models.TextChoices):
     TASK = "task"
     PROBE = "probe"
-    AUDIT = "audit"
+    TESTS = "tests"  # one group of hidden tests, on the student's code
+    # These are of the tasks in a student's suite.
+    AUDIT = "audit"  # its examination, which has no agent
+    SUITE = "suite"
+    FLAWED = "flawed"  # by one of the course's flawed agents, or by the working one beside them
+
+
+LIVE_PURPOSES = (Purpose.TASK, Purpose.SUITE)
 
 
 class Run(Work):
@@ -67,7 +94,11 @@ class Run(Work):
     revision = models.ForeignKey("courses.TaskRevision", models.PROTECT, related_name="+")
     trial = models.PositiveSmallIntegerField()
     public = models.BooleanField()
-    stored_reason = models.CharField(max_length=30, blank=True)  # of the latest attempt
+    # Names all that decides its verdict. A team's runs that share one share their result.
+    fingerprint = models.CharField(max_length=64, default="")
+    result = models.ForeignKey("grading.Attempt", models.PROTECT, null=True, related_name="runs")
+    stored_reason = models.CharField(max_length=30, blank=True)  # the latest attempt's, or staff's
+    credit = models.FloatField(null=True)
 
     meter: Meter | None = None  # while this process is running it on a live model
 
@@ -80,7 +111,7 @@ class Run(Work):
 
     @property
     def live_provider(self) -> Provider | None:
-        return self.grading.provider if self.purpose == Purpose.TASK else None
+        return self.grading.provider if self.purpose in LIVE_PURPOSES else None
 
     @property
     def reason(self) -> Reason:
@@ -115,3 +146,10 @@ class Attempt(AppendOnly):
 
     def unpack(self) -> RunRecord:
         return RunRecord.model_validate_json(zlib.decompress(self.packed_record))
+
+
+class Abstract(models.Model):
+    """What a grading's runs came to, so that scoring a class need not read them."""
+
+    grading = models.OneToOneField(Grading, models.PROTECT, related_name="abstract")
+    stored_findings = models.JSONField()

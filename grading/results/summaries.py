@@ -7,9 +7,8 @@ from typing import Any
 from agentcore.outcomes import Reason
 from agentcore.reports.report import Tally, build_report, headline
 from agentcore.reports.runlog import RunLine
+from agentcore.tasks.task import USUAL_KINDS
 from grading.results.models import Run
-
-_USUAL_KINDS = ("single-file", "find-then-change", "multi-file", "negative")
 
 
 class Summary(Tally, frozen=True):
@@ -31,7 +30,7 @@ class Summary(Tally, frozen=True):
 
     def naming_only(self, known_kinds: Collection[str]) -> "Summary":
         """A kind that the instructor made up for hidden tasks alone could give one away."""
-        named = {k: v for k, v in self.by_kind.items() if k in known_kinds or k in _USUAL_KINDS}
+        named = {k: v for k, v in self.by_kind.items() if k in known_kinds or k in USUAL_KINDS}
         named.pop("other", None)
         if rest := [dict(tally) for kind, tally in self.by_kind.items() if kind not in named]:
             counts = Tally.model_fields.keys() - {"interval"}

@@ -6,8 +6,10 @@ from typing import Any
 from agentcore.gateway.live import LiveModel
 from agentcore.outcomes import Outcome
 from agentcore.probes import PROBES
+from agentcore.runs.auxiliary import attempt_flawed, examine_task, run_hidden_tests
 from agentcore.runs.harness import Harness
 from agentcore.runs.records import RunRecord
+from courses.files import load_tree
 from grading.providers.actions import suspect
 from grading.queue import leases
 from grading.queue.executor import Executor
@@ -28,15 +30,20 @@ class Runs(Kind[Run, RunRecord]):
         return admission.in_the_way(held)
 
     def job(self, work: Run, executor: Executor) -> Coroutine[Any, Any, RunRecord]:
-        grading, live = work.grading, None
-        agent = executor.agent(work.agent_digest)
-        harness = Harness(executor.sandbox, agent, grading.limits, grading.environment)
+        grading, live, sandbox = work.grading, None, executor.sandbox
+        limits, environment = grading.setting_for(work.purpose)
+        if work.purpose == Purpose.AUDIT:
+            return examine_task(sandbox, executor.task(work.revision), limits)
+        if work.purpose == Purpose.TESTS:
+            code, tests = load_tree(work.agent_digest), executor.task(work.revision)
+            return run_hidden_tests(sandbox, tests, code, limits, environment.packages)
+        harness = Harness(sandbox, executor.agent(work.agent_digest), limits, environment)
         if work.purpose == Purpose.PROBE:
             return harness.probe(PROBES[work.revision.name])
+        if work.purpose == Purpose.FLAWED:
+            return attempt_flawed(harness, executor.task(work.revision))
         if provider := work.live_provider:
-            live = LiveModel(
-                executor.client, provider.endpoint(grading.model), grading.limits.call_tokens
-            )
+            live = LiveModel(executor.client, provider.endpoint(grading.model), limits.call_tokens)
             work.meter = live.meter
         return harness.attempt(executor.task(work.revision), live)
 
@@ -46,7 +53,7 @@ class Runs(Kind[Run, RunRecord]):
         if void:
             still_ours = leases.fail(work, verdict.detail, stored_reason=verdict.reason)
         else:
-            still_ours = leases.finish(work, stored_reason=verdict.reason)
+            still_ours = leases.finish(work, stored_reason=verdict.reason, credit=verdict.credit)
         if provider := work.live_provider:
             # The money is gone even if the lease is. A student pays for a public run's first try.
             theirs = work.public and still_ours and not void and not work.attempts.exists()
@@ -54,7 +61,9 @@ class Runs(Kind[Run, RunRecord]):
             if result.provider_at_fault:
                 suspect(provider, verdict.detail)
         if still_ours:
-            Attempt.of(work, result).save()
+            (attempt := Attempt.of(work, result)).save()
+            if not void:
+                Run.objects.filter(pk=work.pk).update(result=attempt)
 
     def save_fault(self, work: Run, cause: str) -> None:
         self.save(work, RunRecord.void(cause))

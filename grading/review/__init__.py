@@ -1,1 +1,1 @@
-"""One run, in full."""
+"""Reading a run, and what staff decide about it."""

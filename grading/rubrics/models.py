@@ -1,12 +1,25 @@
 from django.db import models
+from django.utils import timezone
+
+from courses.history import AppendOnly
 
 
 class Score(models.Model):
-    """What a grading earned. It exists only once every run that it rests on is decided."""
+    """What a grading earns under its assignment's rubric."""
 
     grading = models.OneToOneField("grading.Grading", models.PROTECT, related_name="score")
-    share = models.FloatField()  # of the assignment's points
-    computed_at = models.DateTimeField(auto_now=True)
+    points = models.FloatField(null=True)  # only once every item is decided
+    lines = models.JSONField(default=dict)  # by item id
+    computed_at = models.DateTimeField(default=timezone.now)
 
-    def points(self, out_of: int) -> float:
-        return round(self.share * out_of, 2)
+
+class Mark(AppendOnly):
+    """A person's judgement of one item. The latest stands, for any grading of the same files."""
+
+    team = models.ForeignKey("courses.Team", models.PROTECT, related_name="marks")
+    upload_digest = models.CharField(max_length=64)
+    item = models.CharField(max_length=40)
+    share = models.FloatField()  # of the item's points, so that it follows them
+    comment = models.TextField(blank=True)
+    marker = models.ForeignKey("courses.User", models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)

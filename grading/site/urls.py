@@ -3,17 +3,21 @@ from django.urls import path
 
 from courses.accounts import views as accounts
 from courses.auditlog import views as auditlog
+from courses.materials import views as materials
 from courses.providers import views as providers
 from courses.rosters import views as rosters
 from courses.tasksets import views as tasksets
+from grading.comparing import views as comparing
 from grading.gradebook import views as gradebook
 from grading.providers import views as models
 from grading.publishing import views as publishing
 from grading.review import views as review
+from grading.rubrics import views as rubrics
 from grading.submissions import views as submissions
 
 _COURSE = "courses/<int:course_id>/"
 _ASSIGNMENT = "assignments/<int:assignment_id>/"
+_SUBMISSION = "submissions/<uuid:receipt>/"
 
 urlpatterns = [
     path("", rosters.home, name="home"),
@@ -40,6 +44,8 @@ urlpatterns = [
     path(_ASSIGNMENT, submissions.assignment_home, name="assignment"),
     path(_ASSIGNMENT + "starter-kit.zip", submissions.kit, name="kit"),
     path(_ASSIGNMENT + "edit/", publishing.edit_assignment, name="edit-assignment"),
+    path(_ASSIGNMENT + "materials/", materials.materials, name="materials"),
+    path(_ASSIGNMENT + "rubric/", rubrics.edit, name="rubric"),
     path(_ASSIGNMENT + "publishing/", publishing.progress, name="publishing"),
     path(_ASSIGNMENT + "publish/", publishing.publish, name="publish"),
     path(_ASSIGNMENT + "gradebook/", gradebook.gradebook, name="gradebook"),
@@ -47,7 +53,10 @@ urlpatterns = [
     path(_ASSIGNMENT + "withdraw/", gradebook.withdraw, name="withdraw"),
     path(_ASSIGNMENT + "run-hidden/", gradebook.run_hidden, name="run-hidden"),
     path(_ASSIGNMENT + "retry/", gradebook.retry, name="retry"),
-    path("submissions/<uuid:receipt>/", submissions.submission, name="submission"),
-    path("submissions/<uuid:receipt>/files.zip", submissions.download, name="submission-files"),
-    path("submissions/<uuid:receipt>/runs/<uuid:run_key>/", review.run, name="run"),
+    path(_SUBMISSION, submissions.submission, name="submission"),
+    path(_SUBMISSION + "files.zip", submissions.download, name="submission-files"),
+    path(_SUBMISSION + "runs/<uuid:run_key>/", review.run, name="run"),
+    path(_SUBMISSION + "runs/<uuid:run_key>/decide/", review.decide, name="decide"),
+    path(_SUBMISSION + "compare/", comparing.compare, name="compare"),
+    path(_SUBMISSION + "mark/", rubrics.mark, name="mark"),
 ]

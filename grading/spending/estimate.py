@@ -12,6 +12,7 @@ from courses.rosters.models import Role
 from grading.spending.ledger import most_for_a_run
 
 UPLOADS = 5  # assumed for each student
+SUITE_RUNS = 30  # assumed for each suite
 _GUESS = Spent(tokens_in=10_000, tokens_out=1_000)
 _ENOUGH_RUNS = 20
 
@@ -24,6 +25,7 @@ class Estimate:
     # Each is a name, its runs, its typical cost and its most.
     rows: list[tuple[str, int, Amount, Amount]]
     uploads: int = UPLOADS
+    suite_runs: int = SUITE_RUNS
 
 
 def estimate(assignment: Assignment, provider: Provider) -> Estimate:
@@ -34,12 +36,13 @@ def estimate(assignment: Assignment, provider: Provider) -> Estimate:
     usual = (
         Spent(**{name: round(seen[name]) for name in Spent.model_fields}) if measured else _GUESS
     )
-    most = most_for_a_run(provider, assignment.planned_limits())
+    most = most_for_a_run(provider, assignment.limits)
     typical = Amount(
         min(usual.tokens, most.tokens), min(provider.prices.microdollars(usual), most.microdollars)
     )
-    listed = list(assignment.task_set_version.listings.values_list("public", flat=True))
+    listed = list(assignment.listings.values_list("public", flat=True))
     public, hidden = (listed.count(side) * assignment.trials for side in (True, False))
+    public += SUITE_RUNS * assignment.runs_suite
     students = assignment.course.memberships.enrolled().filter(role=Role.STUDENT).count()
     runs = {
         "One upload": public,

@@ -13,7 +13,7 @@ from courses.budgets.models import Budget
 from courses.providers.models import Provider
 from courses.teams.models import Team
 from grading.queue.models import UNSETTLED
-from grading.results.models import Purpose, Run
+from grading.results.models import LIVE_PURPOSES, Run
 from grading.spending.models import Spend
 
 
@@ -67,7 +67,7 @@ def require_student_budget(team: Team, assignment: Assignment) -> None:
             "submissions stand. Ask your instructor if you need more."
         )
     pending = Run.objects.filter(
-        grading__team=team, public=True, purpose=Purpose.TASK, state__in=UNSETTLED
+        grading__team=team, public=True, purpose__in=LIVE_PURPOSES, state__in=UNSETTLED
     )
     if cap.is_spent_by(spent + most_for(pending.select_related("grading__provider"))):
         raise InputError(

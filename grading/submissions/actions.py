@@ -5,37 +5,45 @@ from django.db import transaction
 from django.utils import timezone
 
 from agentcore import archives
-from agentcore.agents import load_agent
 from agentcore.errors import InputError
 from agentcore.text import printable
 from courses.accounts.models import User
+from courses.assignments.actions import require_budgets, require_parts
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
-from courses.files import store_tree
 from courses.teams.actions import locked_team
 from grading.results.actions import grading_for
+from grading.results.models import Grading
+from grading.submissions.intake import take_in
 from grading.submissions.models import Submission
 
 
-def submit_agent(
+def submit(
     assignment: Assignment,
     *,
     actor: User,
     file_name: str,
     stream: IO[bytes],
     chosen: dict[str, Any] | None = None,
+    as_sample: bool = False,
 ) -> Submission:
-    """Returns once the upload is on the disk. One that is refused leaves no row."""
+    """Returns once the upload is on the disk. One that is refused leaves no row.
+
+    Staff upload samples, which a draft or a closed assignment takes too.
+    """
     uploaded_at = timezone.now()
-    if not assignment.is_open(uploaded_at):
+    if not (as_sample or assignment.is_open(uploaded_at)):
         raise InputError("This assignment is closed, so the upload was not accepted.")
-    agent = load_agent(archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS), chosen)
-    digest = store_tree(agent.files)
+    if not assignment.is_published:
+        require_parts(assignment)
+        require_budgets(assignment)
+    upload = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
+    handed_in = take_in(assignment, upload, chosen or {}, _earlier_grading(assignment, actor))
 
     with transaction.atomic():
         team = locked_team(assignment, actor)
-        grading = grading_for(team, assignment, digest)
-        notes = list(agent.notes)
+        grading = grading_for(team, assignment, handed_in)
+        notes = list(handed_in.notes)
         if first := grading.submissions.order_by("number").first():
             notes.append(f"These files are the same as in {first}, so its results stand.")
         submission = team.submissions.create(
@@ -43,7 +51,7 @@ def submit_agent(
             uploader=actor,
             uploaded_at=uploaded_at,
             file_name=printable(file_name)[:255],
-            digest=digest,
+            digest=handed_in.digest,
             chosen=chosen or {},
             notes=notes,
             grading=grading,
@@ -51,3 +59,10 @@ def submit_agent(
         submission.members.set(team.members.values_list("user", flat=True))
         record("uploaded", submission, actor=actor, course=assignment.course, to=assignment.title)
     return submission
+
+
+def _earlier_grading(assignment: Assignment, user: User) -> Grading | None:
+    if not assignment.earlier_id:
+        return None
+    found = user.submissions.counting().filter(team__assignment=assignment.earlier_id).first()
+    return found.grading if found else None

@@ -2,10 +2,18 @@ from typing import Any
 
 from django import forms
 
-from courses.forms import UploadField
+from agentcore.text import series
+from courses.assignments.models import Assignment
+from courses.forms import UploadField, comma_separated
 
 
-class AgentForm(forms.Form):
+def asked_for(assignment: Assignment) -> list[str]:
+    code = ["your agent" if assignment.wants_agent else "your code"] * assignment.wants_code
+    suite = ["your tasks", "plan.yaml", "your run log if you have one"] * assignment.wants_suite
+    return [*code, *assignment.named_files, *suite]
+
+
+class UploadForm(forms.Form):
     agent = UploadField(
         label="Your agent",
         help_text="One source file, or an archive that starts from agent.*, main.* or index.*.",
@@ -34,6 +42,18 @@ class AgentForm(forms.Form):
         "All of these can be set in agent.yaml instead.",
     )
 
+    def __init__(self, assignment: Assignment, **options: Any) -> None:
+        super().__init__(**options)
+        self.button = "Upload agent"
+        if not assignment.wants_only_agent:
+            self.button, upload = "Upload", self.fields["agent"]
+            upload.label = "Your work"
+            upload.help_text = f"One archive with {series(asked_for(assignment))}."
+        if assignment.fixed_command:
+            del self.fields["command"]
+        if not assignment.wants_agent:
+            self.fields = {"agent": self.fields["agent"]}
+
     def settings_fields(self) -> list[forms.BoundField]:
         return list(self)[1:]
 
@@ -43,9 +63,7 @@ class AgentForm(forms.Form):
             name: value for name, value in self.cleaned_data.items() if value and name != "agent"
         }
         if "ignore" in chosen:
-            chosen["ignore"] = [
-                name.strip() for name in chosen["ignore"].split(",") if name.strip()
-            ]
+            chosen["ignore"] = comma_separated(chosen["ignore"])
         return chosen
 
     @staticmethod

@@ -1,16 +1,23 @@
 from agentcore import archives, trees
-from agentcore.kit import AssignmentFile, build_kit
+from agentcore.kit import AssignmentFile, build_kit, suite_kit
+from agentcore.tasks.export import yaml_file
 from courses.assignments.models import Assignment
+from courses.files import load_tree
 
 
 def starter_kit(assignment: Assignment) -> bytes:
-    version = assignment.task_set_version
-    public = version.listings.filter(public=True).select_related("revision")
+    public = assignment.listings.filter(public=True).select_related("revision")
     settings = AssignmentFile(
-        task_set=str(version),
+        task_set=str(assignment.task_set_version or ""),
         probes=assignment.with_probes,
-        limits=assignment.limits if assignment.is_published else assignment.planned_limits(),
+        limits=assignment.limits,
         environment=assignment.environment,
     )
-    kit = build_kit([listing.revision.load() for listing in public], assignment.trials, settings)
+    kit = suite_kit(settings) if assignment.wants_suite else {}
+    if assignment.wants_agent:
+        kit |= build_kit([one.revision.load() for one in public], assignment.trials, settings)
+    if provided := assignment.materials.provided:
+        kit |= trees.nested(load_tree(provided), "agent")
+    if assignment.fixed_command:
+        kit["agent/agent.yaml"] = yaml_file({"command": assignment.fixed_command})
     return archives.pack(trees.nested(kit, "starter-kit"))

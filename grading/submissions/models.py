@@ -3,7 +3,9 @@ from typing import Self
 
 from django.db import models
 
+from courses.assignments.models import Assignment
 from courses.history import AppendOnly
+from courses.rosters.models import Role
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
@@ -12,6 +14,14 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
         own = Submission.objects.filter(team=models.OuterRef("team"))
         best = own.order_by("-grading__reached_model", "-uploaded_at", "-pk").values("pk")[:1]
         return self.filter(pk=models.Subquery(best))
+
+    def of_students(self, assignment: Assignment) -> Self:
+        """Without staff's samples, or the work of those who have left."""
+        students = assignment.course.memberships.enrolled().filter(role=Role.STUDENT)
+        members = Submission.members.through.objects.filter(
+            submission=models.OuterRef("pk"), user__in=students.values("user")
+        )
+        return self.filter(models.Exists(members), team__assignment=assignment)
 
     def attempts(self) -> Self:
         return self.filter(grading__reached_model=True)

@@ -1,5 +1,6 @@
 """What a viewer is shown of a submission. Pages get these records, never the rows behind them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -14,6 +15,9 @@ from grading.queue.models import UNSETTLED
 from grading.results.feedback import Feedback
 from grading.results.models import Grading, Hidden, Purpose, Run
 from grading.results.summaries import Summary, read_summary
+from grading.rubrics.items import Item
+from grading.rubrics.models import Score
+from grading.rubrics.shown import ShownItem, show_items
 from grading.submissions.models import Submission
 
 
@@ -29,22 +33,26 @@ class Shown:
     feedback: Feedback
     reached_model: bool
     public: Summary | None  # absent while runs are waiting
+    items: list[ShownItem]
     # The rest stay empty for a viewer who may not see hidden results.
     hidden: Summary | None = None
     hidden_started: bool = False
     points: float | None = None
 
 
-def show(submission: Submission, viewer: Membership, assignment: Assignment) -> Shown:
+def show(
+    submission: Submission, viewer: Membership, assignment: Assignment, rubric: Sequence[Item]
+) -> Shown:
     grading = submission.grading
     public = read_summary(grading.public_summary)
     hidden, started, points = None, False, None
-    if sees_hidden_results(viewer, assignment):
+    score = grading.score if hasattr(grading, "score") else Score()
+    if secrets := sees_hidden_results(viewer, assignment):
         hidden = read_summary(grading.hidden_summary)
         if hidden and not viewer.is_staff:
             hidden = hidden.naming_only(public.by_kind if public else ())
         started = grading.hidden != Hidden.NOT_WANTED
-        points = grading.score.points(assignment.points) if hasattr(grading, "score") else None
+        points = score.points
     return Shown(
         receipt=submission.receipt,
         number=submission.number,
@@ -56,6 +64,7 @@ def show(submission: Submission, viewer: Membership, assignment: Assignment) -> 
         feedback=Feedback.model_validate(grading.feedback),
         reached_model=grading.reached_model,
         public=public,
+        items=show_items(rubric, score.lines, secrets=secrets, staff=viewer.is_staff),
         hidden=hidden,
         hidden_started=started,
         points=points,
@@ -64,7 +73,7 @@ def show(submission: Submission, viewer: Membership, assignment: Assignment) -> 
 
 @dataclass(frozen=True)
 class Cell:
-    key: UUID
+    key: UUID | None  # absent if the viewer may see only its verdict
     trial: int
     state: str
     reason: Reason | None  # absent while it waits
@@ -91,20 +100,34 @@ class Grid:
         return sum(len(row.cells) for row in self.rows)
 
     @property
+    def trials(self) -> range:
+        return range(1, max((len(row.cells) for row in self.rows), default=0) + 1)
+
+    @property
     def settled(self) -> int:
         return sum(bool(cell.reason) for row in self.rows for cell in row.cells)
 
 
-def grid(grading: Grading, *, public: bool) -> Grid:
-    runs = (
-        grading.runs.filter(public=public, purpose=Purpose.TASK)
-        .select_related("revision")
-        .defer("revision__goal")
-    )
+def grid(grading: Grading, *, openable: bool = True, **which: object) -> Grid:
+    runs = grading.runs.filter(**which).select_related("revision").defer("revision__goal")
     rows = []
     for task, trials in groupby(runs.order_by("revision__name", "trial"), lambda run: run.revision):
-        rows.append(GridRow(task.name, task.kind, list(map(_cell, trials))))
+        rows.append(GridRow(task.name, task.kind, [_cell(run, openable) for run in trials]))
     return Grid(rows)
+
+
+def staff_grids(grading: Grading) -> list[tuple[str, Grid]]:
+    """Of the hidden runs that are not an agent's at a task."""
+    contents = grading.contents
+    agents = {f"Flawed agent {name}": digest for name, digest in contents.flawed_agents.items()}
+    if agents:
+        agents["A working agent, which a task must pass for its catch to count"] = (
+            contents.working_agent
+        )
+    grids = [("Hidden tests", grid(grading, purpose=Purpose.TESTS))] if contents.test_groups else []
+    for name, digest in agents.items():
+        grids.append((name, grid(grading, purpose=Purpose.FLAWED, agent_digest=digest)))
+    return [(name, found) for name, found in grids if found.rows]
 
 
 def probe_rows(grading: Grading, feedback: Feedback) -> list[tuple[Probe, Cell, Verdict | None]]:
@@ -115,5 +138,6 @@ def probe_rows(grading: Grading, feedback: Feedback) -> list[tuple[Probe, Cell, 
     ]
 
 
-def _cell(run: Run) -> Cell:
-    return Cell(run.key, run.trial, run.state, None if run.state in UNSETTLED else run.reason)
+def _cell(run: Run, openable: bool = True) -> Cell:
+    reason = None if run.state in UNSETTLED else run.reason
+    return Cell(run.key if openable else None, run.trial, run.state, reason)

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from courses.assignments.actions import draft_assignment
 from courses.budgets.actions import set_course_budget
+from courses.materials.actions import Role, add_material
 from courses.models import User
 from courses.providers.actions import add_provider, allow_address
 from courses.rosters.actions import create_course
@@ -21,7 +22,8 @@ from courses.tasksets.actions import upload_task_set
 from grading.models import ModelTest, Proof, Run
 from grading.publishing.actions import publish_assignment
 from grading.queue.dispatcher import Dispatcher
-from grading.submissions.actions import submit_agent
+from grading.rubrics.actions import change_rubric
+from grading.submissions import actions as submissions
 from tests.support.files import WORKING, encoded, task_files, zipped
 from tests.support.provider import KEY
 
@@ -93,9 +95,9 @@ def work(dispatcher):
 
 @pytest.fixture
 def draft(cast, course):
-    def draft(files=TASKS, live=None, **fields):
+    def draft(files=TASKS, live=None, materials=(), rubric=None, **fields):
         actor = cast.instructor.user
-        version = upload_task_set(
+        version = files and upload_task_set(
             course, actor=actor, name="Tasks", file_name="t.zip", stream=io.BytesIO(zipped(files))
         )
         if live:
@@ -111,7 +113,13 @@ def draft(cast, course):
             "with_probes": False,
             "due_at": timezone.now() + timedelta(days=1),
         }
-        return draft_assignment(course, actor=actor, task_set_version=version, **defaults | fields)
+        made = draft_assignment(course, actor=actor, task_set_version=version, **defaults | fields)
+        for role, name, content in materials:
+            stream = io.BytesIO(zipped(content) if isinstance(content, dict) else encoded(content))
+            add_material(made, Role(role), actor=actor, file_name=name, stream=stream)
+        if rubric:
+            change_rubric(made, rubric, actor=actor)
+        return made
 
     return draft
 
@@ -137,7 +145,8 @@ def assignment(publish):
 @pytest.fixture
 def submit(cast):
     def submit(assignment, source=WORKING, person=cast.student):
-        stream = io.BytesIO(source.encode())
-        return submit_agent(assignment, actor=person.user, file_name="agent.py", stream=stream)
+        name = "agent.py" if isinstance(source, str) else "work.zip"
+        stream = io.BytesIO(zipped(source) if isinstance(source, dict) else encoded(source))
+        return submissions.submit(assignment, actor=person.user, file_name=name, stream=stream)
 
     return submit

@@ -1,35 +1,9 @@
-import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from agentcore.reports.runlog import RunLine
 from courses.models import User
-from grading.rubrics.scoring import share_earned
 from tests.support.files import AGENTS, NEGATIVE, task_files
 from tests.support.pages import words
-
-
-def share(*tasks):
-    outcomes = {"P": "pass", "F": "fail", "T": "timeout", "X": "infra_error"}
-    return share_earned(
-        RunLine(task=str(at), kind="negative" if "-" in task else "x", trial=n, outcome=outcomes[o])
-        for at, task in enumerate(tasks)
-        for n, o in enumerate(task.strip("-"), 1)
-    )
-
-
-def test_points_follow_each_tasks_share_of_passing_runs():
-    assert share("PPP", "PFT") == pytest.approx(2 / 3)
-
-
-def test_negative_tasks_earn_in_proportion_to_the_others():
-    assert share("FF", "-PP") == 0
-    assert share("PP", "FF", "-PP") == pytest.approx(0.5)
-    assert share("-PF") == 0.5
-
-
-def test_no_score_while_any_run_is_undecided():
-    assert share("PPP", "FFX") is None
 
 
 def test_each_student_has_a_row_from_their_latest_submission(cast, publish, submit, work):
@@ -49,10 +23,10 @@ def test_each_student_has_a_row_from_their_latest_submission(cast, publish, subm
     page = words(response)
     assert "2 of 2 students submitted. 2 scored, with a mean of 5 of 10 points" in page
     assert (
-        "Classmate 0.00 1 of 2 50%, with a 95% interval of 9% to 91% 2 of 4 1 of 1 0 of 1 0 of 1"
+        "Classmate 0.00 0 1 of 2 50%, with a 95% interval of 9% to 91% 2 of 4 1 of 1 0 of 1 0 of 1"
         in page
     )
-    assert "Student 10.00 2 of 2 100%, with a 95% interval of 34% to 100% 4 of 4" in page
+    assert "Student 10.00 10 2 of 2 100%, with a 95% interval of 34% to 100% 4 of 4" in page
     assert '<line class="range" x1="9.5%" x2="90.5%"' in response.text
 
 
@@ -60,7 +34,7 @@ def test_with_no_hidden_tasks_points_come_from_public_ones(cast, publish, submit
     assignment = publish(task_files(public=1))
     submit(assignment)
     work()
-    assert "Student 100.00 1 of 1" in words(cast.ta.get("gradebook", assignment.pk))
+    assert "Student 100.00 100 1 of 1" in words(cast.ta.get("gradebook", assignment.pk))
 
 
 def test_with_no_public_tasks_hidden_ones_still_run(cast, publish, submit, work):
@@ -68,7 +42,7 @@ def test_with_no_public_tasks_hidden_ones_still_run(cast, publish, submit, work)
     submission = submit(assignment)
     assert "hx-trigger" not in cast.student.get("submission", submission.receipt).text
     work()
-    assert "Student 100.00 1 of 1" in words(cast.ta.get("gradebook", assignment.pk))
+    assert "Student 100.00 100 1 of 1" in words(cast.ta.get("gradebook", assignment.pk))
 
 
 def test_list_pages_make_as_many_queries_for_many_as_for_few(cast, course, assignment, submit):

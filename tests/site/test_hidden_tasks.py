@@ -1,14 +1,9 @@
 """Nothing that a student can fetch gives a hidden task away."""
 
-import io
 import re
-import zipfile
 
-from django.urls import reverse
-
-from grading.site.urls import urlpatterns
 from tests.support.files import task_files, working_then, zipped
-from tests.support.pages import words
+from tests.support.pages import everything_fetchable, words
 
 MARKER = "zq7marker"
 HIDDEN = task_files(
@@ -38,36 +33,6 @@ TELLS_ALL = working_then("""
     write(sys.argv[-1], everything)
     raise RuntimeError(everything)
 """)
-
-
-def everything_fetchable(person, assignment, submission):
-    """Every URL with every id that exists, and then every link on the pages that came back."""
-    values = {
-        "course_id": [assignment.course_id],
-        "assignment_id": [assignment.pk],
-        "version_id": [assignment.task_set_version_id],
-        "receipt": [submission.receipt],
-        "run_key": submission.grading.runs.values_list("key", flat=True),
-    }
-    urls = set()
-    for pattern in urlpatterns:
-        fillings = [{}]
-        for name in pattern.pattern.converters:
-            fillings = [
-                {**some, name: value} for some in fillings for value in values.get(name, [1])
-            ]
-        urls |= {reverse(pattern.name, kwargs=filling) for filling in fillings}
-    fetched = {}
-    while urls - fetched.keys():
-        url = (urls - fetched.keys()).pop()
-        response = person.client.get(url)
-        body = response.getvalue()
-        if zipfile.is_zipfile(io.BytesIO(body)):
-            archive = zipfile.ZipFile(io.BytesIO(body))
-            body += b"".join(map(archive.read, archive.namelist()))
-        fetched[url] = f"{response.headers}{body.decode(errors='replace')}"
-        urls |= set(re.findall(r'(?:href|hx-get|action)="(/[^"]*)"', fetched[url]))
-    return "".join(fetched.values()).lower()
 
 
 def test_the_marker_is_in_nothing_that_a_student_can_fetch(cast, publish, submit, work):
@@ -114,7 +79,8 @@ def test_release_shows_counts_and_points_and_can_be_withdrawn(cast, assignment, 
 
     cast.instructor.post("release", assignment.pk, while_open="on")
     page = words(cast.student.get("submission", submission.receipt))
-    assert "100 of 100 points Hidden tasks 1 of 1 task passed all 2 runs (21% to 100%)" in page
+    assert "100 of 100 points Rubric item Points Share of runs passed on graded tasks: met" in page
+    assert "Hidden tasks 1 of 1 task passed all 2 runs (21% to 100%)" in page
     assert "secret-task" not in page
     assert "You earned 100 of 100" in words(cast.student.get("assignment", assignment.pk))
 

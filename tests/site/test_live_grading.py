@@ -61,7 +61,7 @@ def test_while_the_provider_is_down_nobody_is_scored_and_then_grading_resumes(
     cast.ta.post("run-hidden", assignment.pk)
     tests = set()
     work(until=lambda: tests.update(ModelTest.objects.values_list("ended_at")) or len(tests) > 6)
-    assert not Score.objects.exists()
+    assert not Score.objects.exclude(points=None)
     assert not Run.objects.filter(state__in=["done", "held"])
     assert Attempt.objects.count() == 2
     assert "Grading waits for m" in (gradebook := words(cast.ta.get("gradebook", assignment.pk)))
@@ -73,7 +73,7 @@ def test_while_the_provider_is_down_nobody_is_scored_and_then_grading_resumes(
 
     provider.answer = solves
     work()
-    assert Score.objects.get().share == 1
+    assert Score.objects.exclude(points=None).get().points == 100
     # Retries are not the student's to pay for.
     assert not Spend.objects.exclude(team=None)
 
@@ -158,7 +158,7 @@ def test_a_spent_student_budget_refuses_uploads_and_stops_nothing(
         submit(assignment, AGENTS["crashes"])
     cast.ta.post("run-hidden", assignment.pk)
     work()
-    assert Score.objects.get().share == 1
+    assert Score.objects.exclude(points=None).get().points == 100
     assert Budget.objects.get().spent_tokens == 4 * RUN
     page = words(cast.student.post("assignment", assignment.pk, agent=("a.py", f"{WORKING}#")))
     assert "Your budget of 30 tokens is spent" in page

@@ -65,7 +65,7 @@ def test_unsound_tasks_keep_an_assignment_from_students_until_fixed(cast, course
 def test_publishing_fixes_what_decides_verdicts(cast, assignment):
     cast.instructor.post("edit-assignment", assignment.pk, **FORM | {"trials": 9})
     assignment.refresh_from_db()
-    assert (assignment.title, assignment.points, assignment.trials) == ("First", 50, 2)
+    assert (assignment.title, assignment.points, assignment.trials) == ("First", 100, 2)
     assert 'value="2099-07-01T23:59"' in cast.instructor.get("edit-assignment", assignment.pk).text
 
 

@@ -105,7 +105,7 @@ def test_live_hidden_runs_wait_for_the_due_date_and_the_latest_upload(
     work()
     work()
     assert [run.grading for run in Run.objects.filter(public=False)] == [latest.grading] * 2
-    assert Score.objects.get().share == 1
+    assert Score.objects.exclude(points=None).get().points == 100
 
 
 def test_staff_can_run_hidden_tasks_sooner(cast, publish, submit, work, provider):
@@ -114,7 +114,7 @@ def test_staff_can_run_hidden_tasks_sooner(cast, publish, submit, work, provider
     cast.ta.post("run-hidden", assignment.pk)
     assert not Run.objects.filter(public=False)
     work()
-    assert Score.objects.get().share == 1
+    assert Score.objects.exclude(points=None).get().points == 100
 
 
 def test_public_runs_never_wait_for_hidden_ones(cast, publish, submit, work, settings):
@@ -143,7 +143,10 @@ def test_one_result_that_cannot_be_saved_blocks_no_other(
     submit(assignment, working_then("print('poison')"))
     healthy = submit(assignment, person=cast.classmate)
     work()
-    assert (Run.objects.filter(state="held").count(), Score.objects.get().grading) == (
+    assert (
+        Run.objects.filter(state="held").count(),
+        Score.objects.exclude(points=None).get().grading,
+    ) == (
         4,
         healthy.grading,
     )
@@ -163,7 +166,7 @@ def test_a_missing_file_is_our_fault_and_stops_nobody_else(cast, assignment, sub
     kept = submit(assignment, person=cast.classmate)
     work()
     assert set(lost.grading.runs.values_list("state", flat=True)) == {"held"}
-    assert Score.objects.get().grading == kept.grading
+    assert Score.objects.exclude(points=None).get().grading == kept.grading
 
 
 def test_results_outlast_a_database_error(assignment, submit, work, monkeypatch):
@@ -176,7 +179,7 @@ def test_results_outlast_a_database_error(assignment, submit, work, monkeypatch)
         with pytest.raises(OperationalError):
             work()
     work()
-    assert (Attempt.objects.count(), Score.objects.get().share) == (4, 1)
+    assert (Attempt.objects.count(), Score.objects.get().points) == (4, 100)
 
 
 def test_a_worker_that_stops_hands_its_runs_back(assignment, submit):

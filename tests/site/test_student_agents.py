@@ -48,7 +48,7 @@ def test_the_upload_form_sets_how_an_agent_starts_and_ends(cast, assignment, wor
     work()
     plain, configured = Submission.objects.order_by("number")
     assert "choose `goal: stdin`" in words(cast.student.get("submission", plain.receipt))
-    assert configured.grading.score.share == 1
+    assert configured.grading.score.points == 100
     run = configured.grading.runs.filter(public=True)[0]
     assert "own logs: run.log" in words(cast.student.get("run", configured.receipt, run.key))
     assert 'value="*.log, traces/"' in cast.student.get("assignment", assignment.pk).text
@@ -96,7 +96,7 @@ def test_an_instructors_packages_and_aliases_reach_the_agent(cast, draft, submit
     assert "python-dotenv, six." in words(cast.student.get("assignment", assignment.pk))
     submission = submit(assignment, working_then("import six; assert os.environ['OPENAI_MODEL']"))
     work()
-    assert submission.grading.score.share == 1
+    assert submission.grading.score.points == 5
 
 
 @pytest.mark.parametrize(

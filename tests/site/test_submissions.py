@@ -31,7 +31,7 @@ def test_a_receipt_then_a_grid_that_fills_in(cast, assignment, work):
 
 def test_a_key_in_an_upload_is_never_stored(cast, assignment):
     files = {"hw/agent.py": WORKING, "hw/.env": "KEY=mine", "__MACOSX/._hw": "x"}
-    assert "hw/.env was left out" in words(upload(cast, assignment, "hw.tar.gz", tarred(files)))
+    assert ".env was left out" in words(upload(cast, assignment, "hw.tar.gz", tarred(files)))
     stored = cast.student.get("submission-files", Submission.objects.get().receipt).getvalue()
     assert zipfile.ZipFile(io.BytesIO(stored)).namelist() == ["agent.py"]
 

@@ -1,82 +1,12 @@
-"""From an empty site to the gradebook in Chromium. SCREENSHOTS=DIR saves each page on the way."""
+"""From an empty site to the gradebook in Chromium."""
 
-import os
-import re
-import shutil
-from pathlib import Path
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from agentcore import examples
+from tests.support.browser import click, fill, join, link_for, see
 from tests.support.files import AGENTS, task_files, zipped
 from tests.support.provider import KEY
 from tests.support.site import PASSWORD, Site
-
-expect.set_options(timeout=120_000)
-
-
-@pytest.fixture
-def new_page():
-    complaints = []
-
-    def note(message):
-        # A page that is refused on purpose is logged as an error too.
-        if message.type == "error" and not re.search("status of 40[34]", message.text):
-            complaints.append(message.text)
-
-    def new_page():
-        page = browser.new_page(timezone_id="America/New_York")
-        page.on("console", note)
-        page.on("pageerror", complaints.append)
-        return page
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
-            args=["--disable-background-networking", "--disable-component-update"],
-        )
-        yield new_page
-        browser.close()
-    assert complaints == []
-
-
-def see(page, text, name):
-    """Waits for `text`, and checks that the page fits a phone."""
-    expect(page.locator("main")).to_contain_text(text)
-    for width, look in ((390, "phone"), (1280, "desktop")):
-        page.set_viewport_size({"width": width, "height": 720})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, name
-        if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=Path(folder, look, f"{name}.png"), full_page=True)
-
-
-def click(page, name):
-    target = page.get_by_role("button", name=name, exact=True)
-    target.or_(page.get_by_role("link", name=name, exact=True)).first.click()
-
-
-def fill(page, button, **fields):
-    for name, value in fields.items():
-        field = page.locator(f"main [name={name}]")
-        if isinstance(value, tuple):
-            field.set_input_files({"name": value[0], "mimeType": "", "buffer": value[1]})
-        elif field.evaluate("field => field.tagName") == "SELECT":
-            field.select_option(label=value)
-        else:
-            field.fill(value)
-    click(page, button)
-
-
-def link_for(page, email):
-    return page.get_by_label(f"Invitation link for {email}").input_value()
-
-
-def join(page, link, name):
-    page.goto(link)
-    see(page, "This invitation is for", "join")
-    fill(page, "Join", name=name, password=PASSWORD, again=PASSWORD)
-    return page
 
 
 def appoint_instructor(site, new_page, provider):
@@ -171,7 +101,7 @@ def hand_in(page):
     see(page, "of 18 runs finished", "submission-running")
     see(page, "1 of 6 tasks passed all 3 runs", "submission")
     assert page.evaluate("window.neverReloaded")
-    expect(page.locator("main")).to_contain_text("hw/.env was left out")
+    expect(page.locator("main")).to_contain_text(".env was left out")
     click(page, "✕ fail")
     see(page, ".bak, which this task does not allow", "run")
 

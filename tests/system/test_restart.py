@@ -28,7 +28,9 @@ def start_grading(site):
 
 
 def assert_graded_once(site, receipt):
-    assert eventually(lambda: site.query("SELECT share FROM grading_score")) == [(1.0,)]
+    assert eventually(lambda: site.query("SELECT points FROM grading_score WHERE points >= 0")) == [
+        (100,)
+    ]
     assert [record.verdict.outcome for record in site.records(receipt)] == ["pass"] * 16
     assert site.query("SELECT COUNT(DISTINCT run_id) FROM grading_attempt") == [(16,)]
 
@@ -43,7 +45,7 @@ def test_a_killed_worker_is_replaced_and_loses_nothing(site):
 def test_a_grading_finishes_after_the_whole_site_is_killed_and_restarted(site):
     receipt = start_grading(site)
     site.kill()
-    assert not site.query("SELECT * FROM grading_score")
+    assert not site.query("SELECT * FROM grading_score WHERE points >= 0")
     with site:
         assert_graded_once(site, receipt)
         assert "/welcome/" not in site.output

@@ -1,0 +1,1 @@
+"""Two submissions side by side."""

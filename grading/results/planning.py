@@ -1,0 +1,97 @@
+"""Which runs a grading needs, and which of them its team has already."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from agentcore.outcomes import Reason
+from agentcore.probes import PROBES
+from courses.tasksets.models import Listing, TaskRevision
+from grading.queue import leases
+from grading.queue.models import UNSETTLED, Priority, WorkState
+from grading.results.models import Grading, Purpose, Run
+
+FLAWED_TRIALS = 2  # A catch must repeat.
+
+
+class _Wanted(NamedTuple):
+    purpose: Purpose
+    agent_digest: str
+    revision: str  # its digest
+    trials: int = 1
+
+
+def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
+    """A run that the team has had is adopted, so changing one part redraws no other."""
+    wanted = [*_of_agent(grading, public, probes), *_of_other_parts(grading, public)]
+    revisions = dict(
+        TaskRevision.objects.filter(digest__in={one.revision for one in wanted}).values_list(
+            "digest", "pk"
+        )
+    )
+    own = Run.objects.filter(grading__team=grading.team_id)
+    turn = own.filter(public=public, state__in=UNSETTLED).values("grading").distinct().count()
+
+    @cache
+    def setting(purpose: Purpose) -> str:
+        limits, environment = grading.setting_for(purpose)
+        model = [grading.provider_id, grading.model, grading.runtime]
+        return json.dumps([*model, dict(limits), environment.model_dump()], sort_keys=True)
+
+    runs = [
+        Run(
+            grading=grading,
+            agent_digest=agent,
+            revision_id=revisions[revision],
+            purpose=purpose,
+            trial=trial,
+            public=public,
+            priority=Priority.PUBLIC if public else Priority.HIDDEN,
+            turn=turn,
+            fingerprint=hashlib.sha256(
+                f"{purpose} {agent} {revision} {trial} {setting(purpose)}".encode()
+            ).hexdigest(),
+        )
+        for purpose, agent, revision, trials in wanted
+        for trial in range(1, trials + 1)
+    ]
+    decided = own.filter(agent_digest__in={one.agent_digest for one in wanted}).exclude(result=None)
+    rows = decided.order_by("-pk").values_list("fingerprint", "result", "stored_reason", "credit")
+    known = {row[0]: row[1:] for row in rows}
+    for run in runs:
+        if run.fingerprint in known:
+            run.state = WorkState.DONE
+            run.result_id, run.stored_reason, run.credit = known[run.fingerprint]
+    Run.objects.bulk_create(runs)
+    leases.announce()
+
+
+def _of_agent(grading: Grading, public: bool, probes: bool) -> Iterator[_Wanted]:
+    if not (grading.agent_digest and grading.task_set_version_id):
+        return
+    listings = Listing.objects.filter(version=grading.task_set_version_id, public=public)
+    for digest in listings.order_by("revision__name").values_list("revision__digest", flat=True):
+        yield _Wanted(Purpose.TASK, grading.agent_digest, digest, grading.trials)
+    if probes:
+        for scenario in TaskRevision.objects.of([probe.task for probe in PROBES.values()]):
+            yield _Wanted(Purpose.PROBE, grading.agent_digest, scenario.digest)
+
+
+def _of_other_parts(grading: Grading, public: bool) -> Iterator[_Wanted]:
+    contents = grading.contents
+    if public:
+        yield from (_Wanted(Purpose.AUDIT, "", task.digest) for task in contents.suite)
+        for task in contents.suite if contents.suite_agent else ():
+            yield _Wanted(Purpose.SUITE, contents.suite_agent, task.digest, task.trials)
+        return
+    for group in contents.test_groups.values() if contents.code else ():
+        yield _Wanted(Purpose.TESTS, contents.code, group)
+    if contents.flawed_agents:
+        agents = dict.fromkeys([contents.working_agent, *contents.flawed_agents.values()])
+        sound = grading.runs.filter(purpose=Purpose.AUDIT).exclude(
+            stored_reason=Reason.CHECK_FAILED
+        )
+        for digest in sound.values_list("revision__digest", flat=True):
+            yield from (_Wanted(Purpose.FLAWED, agent, digest, FLAWED_TRIALS) for agent in agents)
