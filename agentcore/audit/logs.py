@@ -1,6 +1,7 @@
 """Goes over a student's own run log. A log can be invented, so its rates are self-reported."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -49,12 +50,12 @@ class LogReview(BaseModel, frozen=True):
 
 def review_log(lines: Iterable[RunLine], suite: TaskSet) -> LogReview:
     """`lines` is every line of the log, in order."""
-    tasks = {task.id.casefold(): task for task in suite.tasks} | {t.id: t for t in suite.tasks}
+    tasks = {_loosely(task.id): task for task in suite.tasks} | {t.id: t for t in suite.tasks}
     logged: dict[str, dict[int, RunLine]] = defaultdict(dict)
     strangers: dict[str, None] = {}
     duplicated: dict[str, None] = {}
     for line in lines:
-        if not (task := tasks.get(line.task) or tasks.get(line.task.casefold())):
+        if not (task := tasks.get(line.task) or tasks.get(_loosely(line.task))):
             strangers[printable(shorten(line.task, 100))] = None
             continue
         line = line.model_copy(update={"task": task.id, "kind": task.facts.kind})
@@ -99,6 +100,11 @@ def review_log(lines: Iterable[RunLine], suite: TaskSet) -> LogReview:
         ],
         failures=len(failures),
     )
+
+
+def _loosely(task_id: str) -> str:
+    """A folder's accents may be stored apart from their letters, and a log's with them."""
+    return unicodedata.normalize("NFKC", task_id).casefold().rstrip("./")
 
 
 def _name(task: str, trial: int) -> str:

@@ -22,6 +22,8 @@ from grading.access import openable_runs
 from grading.results.findings import findings_of
 from grading.results.models import LIVE_PURPOSES, Grading
 
+_ENOUGH_FOR_A_RATE = 10  # tasks, for the normal approximation
+
 
 @dataclass(frozen=True)
 class TaskRow:
@@ -78,7 +80,7 @@ def side_by_side(viewer: Membership, first: Grading, second: Grading) -> SideByS
         old_claims or new_claims,
         _mean([steps for own in old_steps.values() for steps in own]),
         _mean([steps for own in new_steps.values() for steps in own]),
-        stats.tasks_needed(*rates) if rates else None,
+        stats.tasks_needed(*rates) if len(before) >= _ENOUGH_FOR_A_RATE else None,
         _changes(_first_request(viewer, first), _first_request(viewer, second)),
     )
 

@@ -51,10 +51,10 @@ class ItemForm(forms.Form):
 
     def __init__(self, kind: str, offer: Offer, number: int, data: Any) -> None:
         super().__init__(data, prefix=str(number))
-        self.kind = TYPES[kind]
+        self.definition = TYPES[kind]
         self.item: Item | None = None
         choices = {"group": offer.test_groups, "part": ["", *offer.parts]}
-        for name, schema in self.kind.model_json_schema()["properties"].items():
+        for name, schema in self.definition.model_json_schema()["properties"].items():
             if name not in self.fields:
                 self.fields[name] = _field(schema, choices.get(name))
         self._offer = offer
@@ -64,7 +64,7 @@ class ItemForm(forms.Form):
         if self.errors:
             return
         try:
-            item = self.kind.model_validate(self.cleaned_data)
+            item = self.definition.model_validate(self.cleaned_data)
         except ValidationError as error:
             for one in error.errors():
                 self.add_error(str(one["loc"][0]), f"{one['msg']}.")

@@ -52,7 +52,7 @@ def _scaled(items: Sequence[Item], total: float) -> list[Item]:
     if not items:
         return []
     exact = [item.points * total / sum(item.points for item in items) for item in items]
-    points = [round(share, 0 if min(exact) >= 2 else 2) for share in exact]
+    points = [round(share, 0 if min(exact) >= 1.5 else 2) for share in exact]
     points[largest := exact.index(max(exact))] += total - sum(points)
     points[largest] = max(round(points[largest], 2), 0)
     return [
