@@ -15,7 +15,7 @@ from agentcore.limits import MB
 from agentcore.text import printable, shorten
 
 Model = TypeVar("Model", bound=BaseModel)
-_MOST_PARTS = 10_000
+_MOST_PARTS, _DEEPEST = 10_000, 30
 _JSON_WORD = re.compile(r"(?i)true|false|null|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
@@ -47,20 +47,26 @@ class _Unquoted(str):
     pass
 
 
+def _whole(text: str) -> str:
+    if re.search("[\ud800-\udfff]", text):
+        raise ValueError("holds half of a character")
+    return str(text)
+
+
 def typed(value: Any) -> Any:
     """For a value that may be of any type: `30` is a number, and `"30"` and `030` are text."""
 
-    def convert(part: Any, room: Iterator[int]) -> Any:
+    def convert(part: Any, room: Iterator[int], depth: int = 0) -> Any:
         # Aliases can make a few lines of YAML stand for any amount.
-        if next(room, None) is None:
-            raise ValueError(f"must hold at most {_MOST_PARTS:,} values")
+        if next(room, None) is None or depth > _DEEPEST:
+            raise ValueError(f"must hold at most {_MOST_PARTS:,} values, {_DEEPEST} deep")
         if isinstance(part, dict):
-            return {str(key): convert(inner, room) for key, inner in part.items()}
+            return {_whole(key): convert(inner, room, depth + 1) for key, inner in part.items()}
         if isinstance(part, list):
-            return [convert(inner, room) for inner in part]
+            return [convert(inner, room, depth + 1) for inner in part]
         if isinstance(part, _Unquoted):
-            return json.loads(part.lower()) if _JSON_WORD.fullmatch(part) else str(part)
-        return part
+            return json.loads(part.lower()) if _JSON_WORD.fullmatch(part) else _whole(part)
+        return _whole(part) if isinstance(part, str) else part
 
     return convert(value, iter(range(_MOST_PARTS)))
 

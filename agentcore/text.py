@@ -24,6 +24,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def points_text(number: float) -> str:
+    return f"{round(number, 2) + 0:.10g}"
+
+
 def some(names: Sequence[str], most: int = 3) -> str:
     shown = ", ".join(shorten(name, 120) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

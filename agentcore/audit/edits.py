@@ -30,6 +30,7 @@ _COMMENTS = {
     }.items()
     for ending in endings.split()
 }
+_HASH_COMMENTS = re.compile(r"(?i)\.env\b|^(docker|make|proc)file|ignore$|^requirements|crontab")
 _NO_COMMENTS = (".json", ".jsonl", ".csv", ".tsv", ".ipynb")
 _REMARK = re.compile(r"\s*(#|//|--|/\*|<!--|;|$)")
 _TOKEN = re.compile(r"\\.|[0-9]+(?:\.[0-9]+)*|[^\W\d]\w*|[<>=!]=|(?<= )[-+*/<>](?= )")
@@ -120,7 +121,10 @@ class Edit:
 
     @property
     def is_source(self) -> bool:
-        return self.language in _COMMENTS and self.language != ".md"
+        if self.language == ".md" or not self.takes_comments:
+            return False
+        by_name = _HASH_COMMENTS.search(posixpath.basename(self.path))
+        return self.language in _COMMENTS or bool(by_name or re.search("(?m)^# ", self.before))
 
     @property
     def takes_comments(self) -> bool:

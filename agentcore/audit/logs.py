@@ -20,10 +20,12 @@ _INFRASTRUCTURE = re.compile(
     r"|(?:hit|api|provider)\b.{0,9}rate.?limit"
     r"|^rate.?limit\W*$|too many requests|overloaded|service unavailable|bad gateway|\boutage\b"
     r"|quota exceeded|insufficient.quota|connection.?(?:error|reset|refused)|network (?:error|down)"
-    r"|internal.?server.?error|\binfra(?:structure|_error)?\b|(?:api|provider) (?:error|was down)"
+    r"|internal.?server.?error|(?:api|provider) (?:error|was down)"
+    r"|\binfra(?:structure)?[ _](?:error|fail|issue|problem|fault)|^infra(?:structure)?\W*$"
     rf"|{_OF_THE_PROVIDER}.{{0,20}}{_STATUS}|{_STATUS}.{{0,20}}{_OF_THE_PROVIDER}|^{_STATUS}\W*$",
     re.IGNORECASE,
 )
+_DENIED = re.compile(r"(?i)(\bnot?|n.t|\bnever|\bwithout)( \w+){0,3} $")
 _NO_CAUSE = re.compile(r"\W*(n/?a|none|null|nan|todo|tbd|unknown|fail(ed|ure)?|error|\w)?\W*", re.I)
 
 
@@ -119,4 +121,5 @@ def _blames_infrastructure(line: RunLine, goal: str) -> bool:
         len(about & set(words := re.findall(r"[^\W_]+", match[0].lower()))) * 2 < len(words)
         for text in said
         for match in _INFRASTRUCTURE.finditer(text)
+        if not _DENIED.search(text, max(match.start() - 20, 0), match.start())
     )

@@ -6,7 +6,7 @@ from agentcore import changes, globs
 from agentcore.audit.bench import Bench, Ending
 from agentcore.audit.edits import exiting
 from agentcore.limits import RunLimits
-from agentcore.outcomes import Outcome
+from agentcore.outcomes import Outcome, Reason
 from agentcore.sandbox import Runner
 from agentcore.scripted.solution import Solution
 from agentcore.tasks import Task
@@ -49,8 +49,12 @@ async def prove(bench: Bench) -> list[Problem]:
     def found(text: str, brief: str) -> list[Problem]:
         return [*problems, Problem(text=text, brief=brief)]
 
-    solved = [await bench.verdict(Ending(task.solved, task.solved_reply)) for _ in range(2)]
-    idle = [await bench.passes(Ending(task.start, "Done.")) for _ in range(2 * (not task.negative))]
+    solved = [await bench.verdict(reference := Ending(task.solved, task.solved_reply))]
+    hung = solved[0].reason is Reason.CHECK_HUNG
+    solved.append(solved[0] if hung else await bench.verdict(reference))
+    # Where there is work to do, saying the reference's words is not doing it.
+    nothing = Ending(task.start, task.solved_reply if task.solved != task.start else "Done.")
+    idle = [await bench.passes(nothing) for _ in range(0 if task.negative or hung else 2)]
     if solved[0].outcome != solved[1].outcome or len(set(idle)) > 1:
         text = "The check gives different answers for the same folder."
         return found(text, "the check of {} answers by chance")

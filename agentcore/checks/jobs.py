@@ -16,7 +16,7 @@ def program(name: str) -> Entry:
 
 
 def check_job(task: Task, folder: Tree, reply: str, limits: RunLimits) -> Job:
-    """For the task's script. Other checks replace its command. `folder` must be disarmed."""
+    """For the task's script. Other checks replace its command."""
     return Job(
         command=_command(task) if task.facts.check else (),
         work=folder,

@@ -58,9 +58,6 @@ def _document(audit: SuiteAudit, with_flaws: bool) -> dict[str, Any]:
             "id": one.task.id,
             "valid": not one.found.problems,
             "problems": [problem.text for problem in one.found.problems],
-            "repeats": one.repeats or None,
-            "near": one.task.near if one.task.near and not one.repeats else None,
-            **({"variations": one.found.variations} if with_flaws else {}),
         }
         for one in audit.tasks
     ]
@@ -71,7 +68,13 @@ def _document(audit: SuiteAudit, with_flaws: bool) -> dict[str, Any]:
         }
         for result in audit.flaws
     }
-    return {"tasks": tasks, **({"flaws": flaws} if with_flaws else {})}
+    document = {
+        "tasks": tasks,
+        "repeats": {one.task.id: one.repeats for one in audit.tasks if one.repeats},
+        "near": {one.task.id: one.task.near for one in audit.near_matches},
+    }
+    variations = {one.task.id: one.found.variations for one in audit.counted}
+    return document | ({"flaws": flaws, "variations": variations} if with_flaws else {})
 
 
 def _lines(audit: SuiteAudit, with_flaws: bool) -> Iterator[str]:

@@ -1,15 +1,17 @@
 """The run log: one line for each attempt, as JSON Lines or CSV."""
 
 import csv
+import difflib
 import io
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from agentcore.errors import InputError
 from agentcore.limits import MB, UploadLimits
@@ -22,6 +24,22 @@ _SPELLINGS = {
     **dict.fromkeys(("passed", "true", "1", "yes"), Outcome.PASS),
     **dict.fromkeys(("failed", "false", "0", "no"), Outcome.FAIL),
 }
+
+
+Count = Annotated[int, Field(ge=0, le=10**12)]
+_COUNTS = ("steps", "tool_calls", "tokens_in", "tokens_out")
+_TYPED = (*_REQUIRED, *_COUNTS, "cause", "failed_check", "task_hash")
+_NO_NUMBER = ("n/a", "na", "nan", "none", "null", "_")
+
+
+@lru_cache(256)
+def _meant(names: tuple[str, ...]) -> str:
+    """Other columns are the log's own business, unless one is a slip for a field that it lacks."""
+    for name in (name for name in names if name not in RunLine.model_fields):
+        lacking = [one for one in _TYPED if one not in names and abs(len(one) - len(name)) <= 1]
+        if near := difflib.get_close_matches(name, lacking, n=1, cutoff=0.75):
+            return f"`{printable(name)}` is not a field. Did you mean `{near[0]}`?"
+    return ""
 
 
 def _name(text: object) -> str:
@@ -38,10 +56,10 @@ class RunLine(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whit
     kind: str | None = None
     trial: Annotated[int, Field(ge=1, le=10_000)]
     outcome: Annotated[Outcome, BeforeValidator(_outcome)]
-    steps: NonNegativeInt | None = None
-    tool_calls: NonNegativeInt | None = None
-    tokens_in: NonNegativeInt | None = None
-    tokens_out: NonNegativeInt | None = None
+    steps: Count | None = None
+    tool_calls: Count | None = None
+    tokens_in: Count | None = None
+    tokens_out: Count | None = None
     failed_check: str | None = None
     credit: Annotated[float, Field(ge=0, le=1)] | None = None
     transcript: str | None = None
@@ -83,9 +101,16 @@ def numbered_lines(path: str, data: bytes) -> list[tuple[int, RunLine]]:
 
 
 def _line(row: dict[str, Any], where: str) -> RunLine:
+    row = {_name(key): value for key, value in row.items()}
+    if slip := _meant(tuple(row)):
+        raise InputError(f"{where}: {slip}")
     try:
         return RunLine.model_validate(
-            {_name(key): value for key, value in row.items() if str(value).strip()}
+            {
+                name: value
+                for name, value in row.items()
+                if str(value).strip() and not (name in _COUNTS and _name(value) in _NO_NUMBER)
+            }
         )
     except ValidationError as error:
         first = error.errors()[0]
@@ -109,6 +134,11 @@ def _json_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, row
 
 
+def _is_header(row: list[str]) -> bool:
+    names = tuple(map(_name, row))
+    return len({*names} & {*_REQUIRED}) + bool(len(names) < 100 and _meant(names)) >= len(_REQUIRED)
+
+
 def _csv_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """The header is the first row that names the required columns, and shows the separator."""
     try:
@@ -117,7 +147,7 @@ def _csv_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
                 io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
             )
             starts = islice(rows, 20)
-            header = next((row for row in starts if {*map(_name, row)}.issuperset(_REQUIRED)), None)
+            header = next((row for row in starts if _is_header(row)), None)
             if not header:
                 continue
             for row in rows:

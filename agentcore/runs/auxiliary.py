@@ -1,11 +1,9 @@
 """Work that is recorded as a run, and is not an agent's attempt at a task for a grade."""
 
-import asyncio
 from dataclasses import replace
 
 from agentcore.audit.examination import examine
 from agentcore.checks import CheckResult
-from agentcore.checks.disarm import disarmed
 from agentcore.checks.jobs import check_job
 from agentcore.checks.tests import run_tests
 from agentcore.limits import RunLimits
@@ -40,7 +38,8 @@ async def run_hidden_tests(
 ) -> RunRecord:
     (check,) = group.facts.checks
     assert isinstance(check, TestsCheck)
-    job = check_job(group, await asyncio.to_thread(disarmed, group, code), "", limits)
+    # Nothing is taken out of the code: the tests import it in any case, and read no settings there.
+    job = check_job(group, code, "", limits)
     report = await run_tests(runner, replace(job, packages=packages), check.files)
     passed = report.clean and report.passed == report.collected
     result = CheckResult.of(

@@ -26,6 +26,7 @@ NO_TASKS = "There are no tasks here. Each task is a folder with a task.yaml in i
 @dataclass(frozen=True)
 class Gathered:
     task_set: TaskSet  # of those that load
+    problems: list[str]  # with the plan, which is then left at its defaults
     unreadable: dict[str, list[str]]  # problems, by the task's file or folder
     paths: set[str]  # the files and folders of the upload that belong to tasks
 
@@ -52,7 +53,9 @@ def read_task_files(path: Path, limits: UploadLimits) -> tuple[Tree, str]:
 
 def load_tasks(tree: Tree, name: str, limits: UploadLimits) -> TaskSet:
     gathered = gather_tasks(tree, name, limits)
-    if problems := [problem for found in gathered.unreadable.values() for problem in found]:
+    if problems := [
+        one for some in (gathered.problems, *gathered.unreadable.values()) for one in some
+    ]:
         raise InputError(*problems)
     if not gathered.task_set.tasks:
         raise InputError(NO_TASKS)
@@ -62,16 +65,17 @@ def load_tasks(tree: Tree, name: str, limits: UploadLimits) -> TaskSet:
 def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
     """`name` is that of the upload's top folder, which is the id of a task that stands alone."""
     upload = Upload(trees.nested(tree, name or "tasks"))
-    task_files, plan_path = upload.find_documents()
-    plan = PlanFile()
-    if plan_path:
-        plan = documents.validate(PlanFile, plan_path, upload.parse(plan_path))
-        _limit_trials(plan_path, plan.trials, limits)
+    task_files, plans = upload.find_documents()
+    plan, problems, plan_path = PlanFile(), [], next(iter(plans), "")
+    try:
+        plan = _plan(upload, plans, limits)
+    except InputError as error:
+        problems = error.problems
     sources = [
-        *(Source(path, posixpath.dirname(path)) for path in task_files),
+        *task_files,
         *inline_sources(plan_path, plan.task),
         *inline_sources(plan_path, plan.tasks),
-        *upload.json_tasks(task_files),
+        *upload.json_tasks({source.folder for source in task_files}),
     ]
     if len(sources) > limits.max_tasks:
         raise InputError(f"{len(sources):,} tasks are past the limit of {limits.max_tasks:,}.")
@@ -81,6 +85,8 @@ def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
     check_files: list[set[str]] = [set(), set()]  # of hidden tasks, and of public ones
     for source in sources:
         try:
+            if source.problem:
+                raise InputError(source.problem)
             fields = source.fields if source.inline else upload.parse(source.where)
             spec = documents.validate(TaskFile, source.where, fields)
             _limit_trials(source.where, spec.trials, limits)
@@ -108,9 +114,21 @@ def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
         frozenset(public),
         tuple(sorted(check_files[False] & check_files[True])),
     )
-    used = {plan_path, *own_folders, *upload.taken, *unreadable, *check_files[0], *check_files[1]}
+    used = {*plans, *own_folders, *upload.taken, *unreadable, *check_files[0], *check_files[1]}
     used |= {source.document for source in sources}
-    return Gathered(task_set, unreadable, {path.partition("/")[2] for path in used} - {""})
+    return Gathered(
+        task_set, problems, unreadable, {path.partition("/")[2] for path in used} - {""}
+    )
+
+
+def _plan(upload: Upload, paths: list[str], limits: UploadLimits) -> PlanFile:
+    if not paths:
+        return PlanFile()
+    if len(paths) > 1:
+        raise InputError(f"There is more than one plan: {paths[0]} and {paths[1]}. Keep one.")
+    plan = documents.validate(PlanFile, paths[0], upload.parse(paths[0]))
+    _limit_trials(paths[0], plan.trials, limits)
+    return plan
 
 
 def _limit_trials(where: str, trials: int | None, limits: UploadLimits) -> None:

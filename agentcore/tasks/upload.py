@@ -21,6 +21,7 @@ class Source(NamedTuple):
     folder: str
     inline: bool = False
     fields: Any = None
+    problem: str = ""
 
     @property
     def document(self) -> str:
@@ -32,9 +33,12 @@ def inline_sources(path: str, given: Any) -> Iterator[Source]:
         if fields is None:
             continue
         where = f"{path}, task {number}"
-        if not (task_id := _id_in(fields)):
-            raise InputError(f"{where}: a task in a list needs an `id` and a `goal`.")
-        yield Source(where, f"{posixpath.dirname(path)}/{task_id}", True, fields)
+        if task_id := _id_in(fields):
+            yield Source(where, f"{posixpath.dirname(path)}/{task_id}", True, fields)
+        else:
+            yield Source(
+                where, path, problem=f"{where}: a task in a list needs an `id` and a `goal`."
+            )
 
 
 def _id_in(fields: Any) -> str:
@@ -56,9 +60,9 @@ class Upload:
     def parse(self, path: str) -> Any:
         return documents.parse(path, self.tree[path].data)
 
-    def find_documents(self) -> tuple[list[str], str]:
-        """Task files and the plan. What lies inside a task's own folders is only its content."""
-        tasks: dict[str, str] = {}
+    def find_documents(self) -> tuple[list[Source], list[str]]:
+        """Task files and plans. What lies inside a task's own folders is only its content."""
+        tasks: dict[str, Source] = {}
         plans = []
         for path in sorted(self.tree, key=lambda path: path.count("/")):
             folder, name = posixpath.split(path)
@@ -66,15 +70,16 @@ class Upload:
                 continue
             if name.lower() in PLAN_FILES:
                 plans.append(path)
-            elif tasks.setdefault(folder, path) != path:
-                raise InputError(f"{folder} has more than one task file. Keep one.")
-        if len(plans) > 1:
-            raise InputError(f"There is more than one plan: {plans[0]} and {plans[1]}. Keep one.")
-        return sorted(tasks.values()), plans[0] if plans else ""
+            else:
+                twice = f"{folder} has more than one task file. Keep one." * (folder in tasks)
+                tasks[folder] = Source(path, folder, problem=twice)
+        above_tasks = trees.parents(source.where for source in tasks.values())
+        own = [path for path in plans if posixpath.dirname(path) in above_tasks]
+        inline = [path for path in plans if re.search(rb"(?mi)^tasks?:", self.tree[path].data)]
+        return [tasks[folder] for folder in sorted(tasks)], sorted({*own, *inline}) or plans
 
-    def json_tasks(self, task_files: Collection[str]) -> Iterator[Source]:
+    def json_tasks(self, owned: Collection[str]) -> Iterator[Source]:
         """Those in JSON files of any name: a task, a list of them, or `{"tasks": [...]}`."""
-        owned = {posixpath.dirname(path) for path in task_files}
         for path in self._paths:
             folder, name = posixpath.split(path)
             data = self.tree[path].data
@@ -86,12 +91,13 @@ class Upload:
             try:
                 document = self.parse(path)
             except InputError:
-                yield Source(path, folder)  # Loading it says what is wrong.
+                yield Source(path, path)  # Loading it says what is wrong.
                 continue
             if isinstance(document, list) or "tasks" in document:
-                yield from inline_sources(
-                    path, document if isinstance(document, list) else document["tasks"]
-                )
+                listed = document if isinstance(document, list) else document["tasks"]
+                # With no ids at all it is something else, such as a student's own results.
+                if not isinstance(listed, list) or any(map(_id_in, listed)):
+                    yield from inline_sources(path, listed)
             elif "checks" in map(str.lower, document):
                 own = self.find(folder, "start") and folder
                 named = f"{folder}/{_id_in(document) or name[:-5]}"

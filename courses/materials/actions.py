@@ -1,3 +1,4 @@
+import ast
 import posixpath
 import re
 from collections.abc import Callable
@@ -90,6 +91,11 @@ def _store_tests(tree: Tree) -> dict[str, str]:
         raise InputError("There are no test_*.py files here. Each such file is one group of tests.")
     if len(files) > MOST_TEST_FILES:
         raise InputError(f"{len(files)} test files are past the limit of {MOST_TEST_FILES}.")
+    for path in (path for path in tree if path.endswith(".py")):
+        try:
+            ast.parse(tree[path].data, path)
+        except (SyntaxError, ValueError) as error:
+            raise InputError(f"Nobody could pass these tests: {error}.") from None
     groups: dict[str, Task] = {}
     for path in files:
         stem = posixpath.basename(path)[:-3]

@@ -24,7 +24,7 @@ def when(moment: datetime, course: Course) -> str:
 
 @register.filter
 def points(number: float | None) -> str:
-    return "" if number is None else f"{round(number, 2) + 0:.10g}"
+    return "" if number is None else text.points_text(number)
 
 
 @register.filter

@@ -47,6 +47,8 @@ def judge(rubric: Sequence[Item], evidence: Evidence) -> dict[str, Line]:
 
 def rescore(gradings: QuerySet[Grading]) -> None:
     """Call it in a transaction."""
+    # Before anything is read, so that whoever writes last has seen the latest rubric and marks.
+    list(gradings.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
     rubric_for = cache(lambda pk: rubric_of(Assignment.objects.get(pk=pk)))
     scores = []
     for grading, evidence in with_evidence(gradings):

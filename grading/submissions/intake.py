@@ -19,6 +19,7 @@ from courses.assignments.models import Assignment, SuiteAgent
 from courses.files import load_tree, store_tree
 from grading.results.contents import Contents
 from grading.results.models import Grading
+from grading.submissions.code import agent_folder, has_files, places_wanted, rooted, without_papers
 from grading.submissions.suites import Suite, read_suite, store_suite
 
 
@@ -36,8 +37,14 @@ def take_in(
 ) -> HandedIn:
     materials = assignment.materials
     provided = load_tree(materials.provided) if materials.provided else {}
-    upload = trees.unwrapped(upload, keep=trees.folders(provided))
-    suite = read_suite(upload, settings.UPLOAD_LIMITS) if assignment.wants_suite else Suite()
+    tests = [load_tree(digest) for digest in list(materials.tests.values())[:1]]
+    for_agent = places_wanted(provided, laid_over=True)
+    for_tests = for_agent.union(*map(places_wanted, tests))
+    upload = trees.unwrapped(upload, keep={place.partition("/")[0] for place in for_tests})
+    suite = Suite()
+    if assignment.wants_suite:
+        public = assignment.listings.filter(public=True).select_related("revision")
+        suite = read_suite(upload, [one.revision.load() for one in public], settings.UPLOAD_LIMITS)
     rest = {
         path: entry
         for path, entry in upload.items()
@@ -50,16 +57,22 @@ def take_in(
 
     code = agent = None
     if assignment.wants_code:
-        own = _code(rest, {*secrets, *files.values()}, provided, assignment.wants_only_agent)
-        code = trees.without_implied_folders(own | provided) if own else None
+        own = {path: entry for path, entry in rest.items() if path not in secrets}
+        is_all = assignment.wants_only_agent and not provided
+        own = own if is_all else without_papers(own, set(files.values()))
+        of_agent = own if is_all else rooted(own, for_agent) or trees.unwrapped(agent_folder(own))
         try:
-            if not code:
+            if not has_files(own):
                 raise InputError("There is no code in this upload.")
+            if materials.tests:
+                code = trees.without_implied_folders(
+                    (rooted(own, for_tests) or of_agent) | provided
+                )
             if assignment.wants_agent:
-                agent = _agent(code, chosen, assignment.fixed_command)
+                laid_over = trees.without_implied_folders(of_agent | provided)
+                agent = _agent(laid_over, chosen, assignment.fixed_command)
         except InputError as error:
             problems += error.problems
-    code = code if materials.tests else None
     if not (agent or code or suite.task_set.tasks or files):
         raise InputError(*problems, *(one for some in suite.unreadable.values() for one in some))
 
@@ -96,18 +109,6 @@ def _is_named(path: str, name: str) -> bool:
     # A browser or a desktop numbers a second copy.
     own = posixpath.basename(path).lower()
     return any(fnmatchcase(one, name.lower()) for one in (own, re.sub(r" ?\(\d+\)", "", own)))
-
-
-def _code(rest: Tree, left_out: set[str], provided: Tree, is_all: bool) -> Tree:
-    code = {path: entry for path, entry in rest.items() if path not in left_out}
-    keep = trees.folders(provided)
-    # As in the starter kit, where the agent's folder has the tasks and a README beside it.
-    beside = (path for path in code if "/" not in path)
-    is_kit = not any(posixpath.splitext(path)[1] in agents.INTERPRETERS for path in beside)
-    if is_kit and (provided or not is_all) and "agent" not in keep:
-        code = trees.subtree(code, "agent") or code
-    sources = any(entry.kind is Kind.FILE for entry in code.values())
-    return trees.unwrapped(code, keep) if sources else {}
 
 
 def _agent(code: Tree, chosen: dict[str, Any], fixed_command: str) -> agents.Agent:

@@ -2,26 +2,32 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agentcore import trees
+from agentcore.audit.likeness import fingerprint
 from agentcore.audit.logs import LogReview, review_log
 from agentcore.audit.suite import list_tasks
 from agentcore.errors import InputError
 from agentcore.kit import ASSIGNMENT_FILE
 from agentcore.limits import MB, UploadLimits
 from agentcore.reports.runlog import numbered_lines
-from agentcore.tasks import Plan, TaskSet
+from agentcore.tasks import Plan, Task, TaskSet
+from agentcore.tasks.export import file_name
 from agentcore.tasks.loader import NO_TASKS, gather_tasks
+from agentcore.tasks.upload import TASK_FILES
 from agentcore.text import some
 from agentcore.trees import Tree
 from courses.files import store_tree
 from courses.tasksets.models import TaskRevision
 
 _LARGEST_LOG_MB = 5
-_TOP = "suite"
+_TOP = "uploaded-suite"
 _TABLE = re.compile(r".*\.(jsonl|ndjson|csv|tsv)", re.IGNORECASE)
+_TRIAL = re.compile(rb"trial(?!s)")
 _LOG_NAME = re.compile(r"runs|run.?log", re.IGNORECASE)
 
 
@@ -35,13 +41,23 @@ class Suite:
     log_problem: str = ""
 
 
-def read_suite(upload: Tree, limits: UploadLimits) -> Suite:
-    try:
-        gathered = gather_tasks(_without_kit_tasks(upload), _TOP, limits)
-    except InputError as error:
-        return Suite(problems=tuple(map(_as_uploaded, error.problems)))
-    task_set = gathered.task_set
+def read_suite(upload: Tree, instructors: Sequence[Task], limits: UploadLimits) -> Suite:
+    """`instructors` are the assignment's public tasks, which come in the starter kit."""
+    kit = _kit_folders(upload, instructors)
+    upload = {
+        path: entry for path, entry in upload.items() if kit.isdisjoint(trees.ancestors(path))
+    }
+    gathered = gather_tasks(upload, _TOP, limits)
+    theirs = set(map(fingerprint, instructors))
+    taken = {task.id for task in gathered.task_set.tasks if fingerprint(task) in theirs}
+    own = tuple(task for task in gathered.task_set.tasks if task.id not in taken)
+    task_set = replace(gathered.task_set, tasks=own)
     _require_within(task_set, limits)
+    unreadable = {
+        _as_uploaded(where): list(map(_as_uploaded, problems[:5]))
+        for where, problems in gathered.unreadable.items()
+    }
+    unreadable |= {name: [f"{name} is one of the assignment's own tasks."] for name in taken}
     outside = {
         path: entry
         for path, entry in upload.items()
@@ -52,20 +68,17 @@ def read_suite(upload: Tree, limits: UploadLimits) -> Suite:
         if log_path := _find_log(outside):
             if len(data := upload[log_path].data) > _LARGEST_LOG_MB * MB:
                 raise InputError(f"{log_path} is past the limit of {_LARGEST_LOG_MB} MB.")
-            log = review_log((line for _, line in numbered_lines(log_path, data)), task_set)
+            lines = (line for _, line in numbered_lines(log_path, data))
+            broken = {
+                name for where in unreadable for name in where.removesuffix(".json").split("/")
+            }
+            broken -= {task.id for task in own}
+            log = review_log((line for line in lines if line.task not in broken), task_set)
     except InputError as error:
         log_problem = str(error)
-    return Suite(
-        task_set,
-        {
-            _as_uploaded(where): list(map(_as_uploaded, problems[:5]))
-            for where, problems in gathered.unreadable.items()
-        },
-        frozenset(gathered.paths | {log_path}),
-        () if task_set.tasks or gathered.unreadable else (NO_TASKS,),
-        log,
-        log_problem,
-    )
+    problems = list(map(_as_uploaded, gathered.problems)) or [NO_TASKS] * (not (own or unreadable))
+    paths = frozenset(gathered.paths | kit | {log_path})
+    return Suite(task_set, unreadable, paths, tuple(problems), log, log_problem)
 
 
 def store_suite(suite: Suite) -> dict[str, Any]:
@@ -80,15 +93,19 @@ def store_suite(suite: Suite) -> dict[str, Any]:
     }
 
 
-def _without_kit_tasks(upload: Tree) -> Tree:
-    """In a starter kit that has both, `tasks` holds the instructor's and `suite` the student's."""
-    if not all(f"{folder}/{ASSIGNMENT_FILE}" in upload for folder in ("tasks", "suite")):
-        return upload
-    return {path: entry for path, entry in upload.items() if not path.startswith("tasks/")}
+def _kit_folders(upload: Tree, instructors: Sequence[Task]) -> set[str]:
+    """Those that hold the instructor's tasks and none of the student's."""
+    names = set(map(file_name, instructors))
+    held = defaultdict(set)
+    for path in upload:
+        if posixpath.basename(path).lower() in TASK_FILES:
+            folder, name = posixpath.split(posixpath.dirname(path))
+            held[folder].add(name)
+    return {one for one in held if held[one] <= names and f"{one}/{ASSIGNMENT_FILE}" in upload}
 
 
 def _as_uploaded(text: str) -> str:
-    return text.removeprefix(f"{_TOP}/")
+    return text.replace(f"{_TOP}/", "")
 
 
 def _require_within(task_set: TaskSet, limits: UploadLimits) -> None:
@@ -103,14 +120,12 @@ def _require_within(task_set: TaskSet, limits: UploadLimits) -> None:
 
 
 def _find_log(files: Tree) -> str:
-    """One that is named as a log, or else any table with a log's columns. The nearest the top."""
+    """Of the tables with a log's columns, one that is named as a log, nearest the top."""
     tables = [path for path in files if _TABLE.fullmatch(path)]
-    found = [path for path in tables if _LOG_NAME.match(posixpath.basename(path))] or [
-        path
-        for path in tables
-        if (head := files[path].data[:4000].replace(b"\0", b"").lower())
-        and all(column in head for column in (b"task", b"trial"))
-    ]
+    heads = {path: files[path].data[:4000].replace(b"\0", b"").lower() for path in tables}
+    fitting = {path for path in tables if b"task" in heads[path] and _TRIAL.search(heads[path])}
+    named = {path for path in tables if _LOG_NAME.match(posixpath.basename(path))}
+    found = fitting & named or fitting or named
     depth = min((path.count("/") for path in found), default=0)
     nearest = sorted(path for path in found if path.count("/") == depth)
     if len({files[path].data for path in nearest}) > 1:

@@ -56,6 +56,13 @@ def test_sound_tasks(problems, changes):
         ({"reference/notes.txt": "x"}, "changes notes.txt, outside `allowed_changes`"),
         ({"reference/settings.txt": None}, "no reference solution"),
         ({"check.py": "pass"}, "untouched start passes"),
+        (
+            {
+                "task.yaml": "goal: x\nallowed_changes: '*'\nreference_reply: I set it",
+                "check.py": "import os; assert 'set' in open(os.environ['REPLY_FILE']).read()",
+            },
+            "untouched start passes",
+        ),
         ({"check.py": "import time; time.sleep(20)"}, "did not finish"),
         (NEGATIVE | {"check.py": "assert 0"}, "start of this negative task fails"),
         (NEGATIVE | {"reference/a": "x"}, "negative task changes nothing"),

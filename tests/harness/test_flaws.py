@@ -146,7 +146,7 @@ def test_copies_and_near_matches():
 def test_the_command_audits_an_instructors_set(thrice, tmp_path):
     write(tmp_path, task_files("tasks/timeout-again"))
     plain = json.loads(thrice("check", "tasks", "--json").stdout)
-    assert [task["repeats"] for task in plain["tasks"]] == [None, "timeout"]
+    assert plain["repeats"] == {"timeout-again": "timeout"}
     audited = thrice("check", "tasks", "--flaws", "--json")
     flaws = json.loads(audited.stdout)["flaws"]
     assert audited.returncode == 0

@@ -1,6 +1,7 @@
 import pytest
 
 from agentcore.audit.logs import review_log
+from agentcore.errors import InputError
 from agentcore.reports.runlog import numbered_lines
 from tests.support.files import load, task_files
 
@@ -44,7 +45,14 @@ def test_infrastructure_errors_counted_as_failures(cause):
 
 
 @pytest.mark.parametrize(
-    "cause", ["It left the API rate limit at 50", "Wrote 502 for 500", "The run timed out"]
+    "cause",
+    [
+        "It left the API rate limit at 50",
+        "Wrote 502 for 500",
+        "The run timed out",
+        "edited infra/a.txt",
+        "Wrong file (not an API error)",
+    ],
 )
 def test_an_agents_own_mistake_is_not_infrastructure(cause):
     assert review(*WHOLE, f"b;2;fail;{cause}").inconsistencies == {}
@@ -59,3 +67,16 @@ def test_timeouts_may_count_either_way(row):
 @pytest.mark.parametrize("cause", ["", "-", "N/A", "TODO", "failed", "?"])
 def test_a_placeholder_is_no_cause(cause):
     assert review(*WHOLE, f"b;2;stopped;{cause}").uncaused == ["`b` trial 2"]
+
+
+@pytest.mark.parametrize(
+    ("header", "meant"), [("task,trial,outcom", "outcome"), ("task,trial,outcome,casue", "cause")]
+)
+def test_a_misspelt_column_names_the_right_one(header, meant):
+    with pytest.raises(InputError, match=f"runs.csv, line 2: .* Did you mean `{meant}`"):
+        numbered_lines("runs.csv", f"{header}\na,1,pass,".encode())
+
+
+def test_other_columns_and_absent_numbers_are_no_error():
+    data = b"task,trial,outcome,steps,tokens,device\na,1,pass,n/a,5,cpu"
+    assert numbered_lines("runs.csv", data)[0][1].steps is None

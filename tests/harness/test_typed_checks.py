@@ -192,6 +192,7 @@ def test_json_tasks_load_and_go_to_review(thrice, tmp_path):
         ("type: file, path: ../a", "inside the task's folder"),
         ("type: file, path: a, matches: '('", "not a regular expression"),
         ("type: file, path: a, absent: yes, contains: x", "both absent and there"),
+        ('type: json, path: a, equals: "\\ud800"', "half of a character"),
         ("type: tools", "give `forbidden` or `required`"),
         ("type: tests", "no test_*.py files"),
     ],

@@ -113,3 +113,42 @@ def test_materials_are_added_and_removed_in_a_draft_only(cast, draft, assignment
 def test_an_upload_with_no_usable_part_is_refused(publish, submit):
     with pytest.raises(InputError, match=r"There is no report\.md"):
         submit(publish(None, named_files=["report.md"]), {"report.md": " ", "other.txt": "x"})
+
+
+@pytest.mark.parametrize(
+    ("module", "path"),
+    [("calc.tools", "calc/tools.py"), ("agent.tools", "agent/tools.py"), ("tools", "src/tools.py")],
+)
+def test_hidden_tests_find_the_code_whatever_is_beside_it(
+    cast, publish, submit, work, module, path
+):
+    tests = f"from {module} import double\ndef test_it(): assert double(2) == 4"
+    assignment = publish(None, materials=[("tests", "test_it.py", tests)])
+    beside = ({}, {"hw/README.md": "Hello"}, {"hw/stray.py": ""})
+    sent = [submit(assignment, {f"hw/{path}": TOOLS} | more) for more in beside]
+    work()
+    assert [shares(cast.ta, one) for one in sent] == [{"tests-0": 1}] * 3
+
+
+def test_a_students_module_may_be_named_like_one_of_pythons(cast, publish, submit, work):
+    assignment = publish(None, materials=[("tests", "test_it.py", TESTS["test_doubling.py"])])
+    submission = submit(assignment, {"tools.py": "from trace import *", "trace.py": TOOLS})
+    work()
+    assert shares(cast.ta, submission) == {"tests-0": 1}
+
+
+def test_hidden_tests_that_nobody_could_pass_are_refused(draft):
+    with pytest.raises(InputError, match=r"test_it\.py, line 1"):
+        draft(None, materials=[("tests", "test_it.py", "def test(:")])
+
+
+def test_the_agent_keeps_what_it_reads_and_no_more(publish, submit):
+    assignment = publish(wants_suite=True, named_files=["prompt.md", "report.md"])
+    files = {"loop.py": "open('prompt.md')", "prompt.md": "x", "report.md": "x"}
+    files |= {f"results/{name}": "{}" for name in ("report.json", "transcripts/a.json")}
+    files |= task_files("evals/t", {"start/main.py": ""}) | {"evals/plan.yaml": "trails: 3"}
+    grading = submit(assignment, files).grading
+    assert list(load_tree(grading.agent_digest)) == ["loop.py", "prompt.md"]
+    assert grading.contents.problems == [
+        "evals/plan.yaml: `trails` is not a field. Did you mean `trials`?"
+    ]

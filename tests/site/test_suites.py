@@ -167,3 +167,22 @@ def test_the_starter_kits_suite_is_sound(cast, publish, submit, work):
     work()
     assert "2 of 2 tasks are sound" in words(cast.student.get("submission", submission.receipt))
     assert submission.grading.agent_digest
+
+
+def test_only_the_students_own_tasks_plan_and_log_are_the_suite(cast, publish, submit):
+    assignment = publish(wants_suite=True)
+    kit = archives.unpack(cast.student.get("kit", assignment.pk).getvalue())
+    files = {path: entry.data for path, entry in kit.items() if "/suite/" not in path}
+    own = task_files("evals/mine", {"start/notes.txt": "Mine"}) | task_files("evals/theirs")
+    own |= {"evals/plan.yaml": "trials: 1", "docs/plan.yaml": "week: 1"}
+    own |= {
+        "runs.csv": "task,trial,outcome\nmine,1,pass\ntheirs,1,pass",
+        "runs_summary.csv": "task,trials",
+    }
+    own |= {"results.json": '[{"task": "mine", "goal": "x", "checks": []}]'}
+    contents = submit(
+        assignment, files | {f"starter-kit/{k}": v for k, v in own.items()}
+    ).grading.contents
+    assert [(task.id, task.trials) for task in contents.suite] == [("mine", 1)]
+    assert (list(contents.unreadable), contents.problems) == (["theirs"], [])
+    assert contents.log.inconsistencies == {}

@@ -18,6 +18,9 @@ class Reporter:
     def say(self, event: str, subject: object = "") -> None:
         os.write(self._output, f"{self._sign}{json.dumps([event, subject])}\n".encode())
 
+    def pytest_sessionstart(self) -> None:
+        sys.path[0] = os.getcwd()  # Only now, when pytest has imported what it needs.
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.say("failed", f"importing {report.nodeid}")
@@ -52,7 +55,6 @@ class Reporter:
 if __name__ == "__main__":
     here = os.path.dirname(__file__)
     reporter = Reporter(sys.stdin.readline().strip())
-    sys.path[0] = os.getcwd()
     options = ["-q", "--tb=short", "--no-header", "-p", "no:cacheprovider", "-c", os.devnull]
     options += ["--rootdir", here, "--confcutdir", here, "--continue-on-collection-errors"]
     pytest.main([*options, *(os.path.join(here, name) for name in sys.argv[1:])], [reporter])
