@@ -1,21 +1,12 @@
 """Reads people pasted as text: from an email's To line, a list, or two spreadsheet columns."""
 
 import re
-from typing import NamedTuple
-
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 
 from agentcore.errors import InputError
 from agentcore.text import printable, shorten
+from courses.sheets.people import Person, is_email, within_limit
 
-MOST_PEOPLE = 20_000
 _SEPARATORS = re.compile(r'[\s,;<>"()\ufeff\u200b]+')
-
-
-class Person(NamedTuple):
-    email: str
-    name: str = ""
 
 
 def read_people(text: str) -> list[Person]:
@@ -28,18 +19,12 @@ def read_people(text: str) -> list[Person]:
                 problems.append(f"Line {number} has no email address: {_shown(line)}")
             continue
         for email, name in _pair(words):
-            try:
-                validate_email(email)
-            except ValidationError:
+            if not is_email(email):
                 problems.append(f"Line {number}: {_shown(email)} is not an email address.")
             people.setdefault(email, Person(email, printable(name)[:200]))
     if problems:
         raise InputError(*problems)
-    if len(people) > MOST_PEOPLE:
-        raise InputError(f"{len(people):,} people are past the limit of {MOST_PEOPLE:,}.")
-    if not people:
-        raise InputError("There is no email address here.")
-    return list(people.values())
+    return within_limit(list(people.values()), "this text")
 
 
 def _pair(words: list[str]) -> list[tuple[str, str]]:

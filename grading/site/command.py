@@ -19,6 +19,7 @@ _COMMANDS = {
     "check": ("agentcore.cli.check", "Prove tasks sound."),
     "report": ("agentcore.cli.report", "Print the report of a run log."),
     "gate": ("agentcore.cli.gate", "Compare two run logs, and fail if the new one falls short."),
+    "roster": ("courses.sheets.command", "Print what importing a class list would read."),
 }
 
 
