@@ -90,3 +90,8 @@ def paired_tasks_needed(better: int, worse: int, tasks: int, power: float = 0.8)
     moved, net = (better + worse) / tasks, abs(better - worse) / tasks
     spread = _NORMAL.inv_cdf(power) * sqrt(max(moved - net**2, 0))
     return max(ceil(((_Z * sqrt(moved) + spread) / net) ** 2 + 2 / net), 6)
+
+
+def expected_best(draws: int) -> float:
+    """The mean of the largest of n standard normal draws, by Blom: Φ⁻¹((n - 3/8) / (n + 1/4))."""
+    return _NORMAL.inv_cdf((draws - 0.375) / (draws + 0.25))

@@ -10,6 +10,7 @@ from courses.providers.models import Provider
 from courses.rosters.models import Membership, Role
 from courses.tasksets.models import TaskSetVersion
 
+AS_STUDENT = "viewing as a student"  # in the session, with the course
 _ONLY = {
     Role.TA: "Only this course's staff can open this page.",
     Role.INSTRUCTOR: "Only this course's instructors can do this.",
@@ -36,6 +37,8 @@ def course_creator(request: HttpRequest) -> User:
 def member(request: HttpRequest, course_id: int, at_least: Role = Role.STUDENT) -> Membership:
     memberships = Membership.objects.active().select_related("course", "user")
     found = get_object_or_404(memberships, course_id=course_id, user=signed_in(request))
+    if found.is_staff and request.session.get(AS_STUDENT) == course_id:
+        found.role, found.is_pretending = Role.STUDENT, True
     _require(found, at_least)
     return found
 
@@ -45,7 +48,7 @@ def assignment(
 ) -> tuple[Membership, Assignment]:
     found = get_object_or_404(Assignment.objects.select_related("provider"), pk=assignment_id)
     viewer = member(request, found.course_id)
-    if not (found.is_published or viewer.is_staff):
+    if not (found.is_visible or viewer.is_staff):
         raise Http404
     _require(viewer, at_least)
     found.course = viewer.course
@@ -53,9 +56,9 @@ def assignment(
 
 
 def task_set_version(
-    request: HttpRequest, course_id: int, version_id: int
+    request: HttpRequest, course_id: int, version_id: int, at_least: Role = Role.TA
 ) -> tuple[Membership, TaskSetVersion]:
-    viewer = member(request, course_id, Role.TA)
+    viewer = member(request, course_id, at_least)
     return viewer, get_object_or_404(TaskSetVersion, task_set__course=viewer.course, pk=version_id)
 
 
@@ -71,6 +74,15 @@ def membership(
     return viewer, get_object_or_404(viewer.course.memberships, pk=membership_id)
 
 
+def student(
+    request: HttpRequest, assignment_id: int, membership_id: int
+) -> tuple[Membership, Assignment, Membership]:
+    viewer, found = assignment(request, assignment_id, Role.TA)
+    students = viewer.course.memberships.filter(role=Role.STUDENT).select_related("user")
+    return viewer, found, get_object_or_404(students, pk=membership_id)
+
+
 def _require(viewer: Membership, at_least: Role) -> None:
     if Role.values.index(viewer.role) < Role.values.index(at_least):
-        raise PermissionDenied(_ONLY[at_least])
+        hint = " You are viewing the course as a student: end that on its first page."
+        raise PermissionDenied(_ONLY[at_least] + hint * viewer.is_pretending)

@@ -1,7 +1,8 @@
 """How every form is drawn, and how it hands over to an action."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -50,8 +51,15 @@ class PointsField(forms.FloatField):
         return None if points is None else round(float(points), 2)
 
 
-def comma_separated(text: str) -> list[str]:
-    return [name.strip() for name in re.split("[,;]", text) if name.strip()]
+class NamesField(forms.CharField):
+    """A list, with commas between."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+    def clean(self, value: Any) -> list[str]:
+        names = map(str.strip, re.split("[,;]", super().clean(value)))
+        return list(dict.fromkeys(filter(None, names)))
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:
@@ -75,13 +83,20 @@ def act_on(
         return None
 
 
+@contextmanager
+def say_outcome(request: HttpRequest) -> Iterator[None]:
+    """For a button with no form to hold an error: a refusal becomes a message."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, " ".join(error.problems[:_MOST_PROBLEMS]))
+
+
 def act_or_say(
     request: HttpRequest, form: forms.BaseForm, action: Callable[[dict[str, Any]], str]
 ) -> None:
     """For a small form on another page: what `action` returns, or what is wrong, is a message."""
-    try:
+    with say_outcome(request):
         if not form.is_valid():
             raise InputError(*(f"{one.label}: {error}" for one in form for error in one.errors))
         messages.success(request, action(form.cleaned_data))
-    except InputError as error:
-        messages.error(request, " ".join(error.problems))

@@ -4,6 +4,7 @@ from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.auditlog.models import AuditEntry
 from courses.budgets.models import Budget
+from courses.deadlines.models import Extension
 from courses.providers.models import AllowedAddress, Provider
 from courses.rosters.models import Course, Membership
 from courses.tasksets.models import Listing, TaskRevision, TaskSet, TaskSetVersion
@@ -15,6 +16,7 @@ __all__ = [
     "AuditEntry",
     "Budget",
     "Course",
+    "Extension",
     "Listing",
     "Membership",
     "Provider",

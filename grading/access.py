@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -22,21 +22,26 @@ def submission(
     viewer, assignment = access.assignment(request, found.team.assignment_id, at_least)
     if not viewer.is_staff and not found.members.contains(viewer.user):
         raise PermissionDenied("This submission is someone else's. Only they and staff can see it.")
+    found.team.assignment = assignment
     return viewer, assignment, found
 
 
-def openable_runs(viewer: Membership, grading: Grading) -> QuerySet[Run]:
+def openable_runs(viewer: Membership, grading: Grading, revealed: bool = False) -> QuerySet[Run]:
     """A student's task could make the course's agent print its own source."""
     runs = grading.runs.exclude(purpose=Purpose.AUDIT)
     if viewer.is_staff:
         return runs
-    runs = runs.filter(public=True)
+    runs = runs.filter(Q(public=True) | Q(purpose=Purpose.TASK) if revealed else Q(public=True))
     return runs.exclude(purpose=Purpose.SUITE) if grading.contents.private_agent else runs
 
 
 def run(viewer: Membership, of: Submission, key: UUID) -> Run:
-    """To a student, a hidden run does not exist."""
-    return get_object_or_404(openable_runs(viewer, of.grading).select_related("revision"), key=key)
+    """To a student, a hidden run does not exist until the tasks are revealed."""
+    grading = of.grading
+    if viewer.is_staff:
+        grading = of.other_gradings(with_previews=True).filter(runs__key=key).first() or grading
+    runs = openable_runs(viewer, grading, of.team.assignment.revealed_at is not None)
+    return get_object_or_404(runs.select_related("revision"), key=key)
 
 
 def sees_hidden_results(viewer: Membership, assignment: Assignment) -> bool:

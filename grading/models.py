@@ -1,7 +1,10 @@
 """Django looks for models here. Each is defined with its concept."""
 
+from grading.grades.models import Grade, GradeChange, Override, Pick
+from grading.mail.models import Letter
 from grading.providers.models import ModelTest
 from grading.publishing.models import Proof
+from grading.regrades.models import Regrade
 from grading.results.models import Abstract, Attempt, Grading, Run
 from grading.review.models import Decision
 from grading.rubrics.models import Mark, Score
@@ -12,10 +15,16 @@ __all__ = [
     "Abstract",
     "Attempt",
     "Decision",
+    "Grade",
+    "GradeChange",
     "Grading",
+    "Letter",
     "Mark",
     "ModelTest",
+    "Override",
+    "Pick",
     "Proof",
+    "Regrade",
     "Run",
     "Score",
     "Spend",

@@ -21,10 +21,10 @@ def file_name(task: Task) -> str:
     return name if plain else f"{name}.{task.digest[:8]}"
 
 
-def task_folder(task: Task) -> Tree:
+def task_folder(task: Task, public: bool = True) -> Tree:
     """Without `ignore`, which belongs in the plan."""
     fields = task.facts.model_dump(mode="json", exclude_defaults=True, exclude={"ignore"})
-    fields["public"] = True
+    fields["public"] = public
     # JSON is YAML too, and keeps the types of the values that checks expect.
     as_json = Entry(json.dumps(fields, indent=2, ensure_ascii=False).encode())
     return {

@@ -82,7 +82,7 @@ def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
 
     tasks: dict[str, Task] = {}
     unreadable, public = {}, set()
-    check_files: list[set[str]] = [set(), set()]  # of hidden tasks, and of public ones
+    check_files: dict[str, list[str]] = {}  # the tasks that use each
     for source in sources:
         try:
             if source.problem:
@@ -98,7 +98,8 @@ def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
         except InputError as error:
             unreadable[source.where] = error.problems
         else:
-            check_files[spec.public] |= paths
+            for path in sorted(paths):
+                check_files.setdefault(path, []).append(task.id)
             public |= {task.id} if spec.public else set()
         # Tasks may share folders, so a small upload could otherwise be stored a thousand times.
         if upload.bytes_taken > limits.unpacked_mb * MB * 5:
@@ -112,9 +113,9 @@ def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
         Plan(trials=plan.trials, step_cap=plan.step_cap, time_limit=plan.time_limit),
         tuple(tasks[task_id] for task_id in sorted(tasks)),
         frozenset(public),
-        tuple(sorted(check_files[False] & check_files[True])),
+        {path: ids for path, ids in check_files.items() if len(ids) > 1},
     )
-    used = {*plans, *own_folders, *upload.taken, *unreadable, *check_files[0], *check_files[1]}
+    used = {*plans, *own_folders, *upload.taken, *unreadable, *check_files}
     used |= {source.document for source in sources}
     return Gathered(
         task_set, problems, unreadable, {path.partition("/")[2] for path in used} - {""}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -119,12 +119,18 @@ class TaskSet:
     plan: Plan
     tasks: tuple[Task, ...]
     public: frozenset[str]
-    shared_checks: tuple[str, ...] = ()  # check files of both public and hidden tasks
+    sharing: dict[str, list[str]] = field(default_factory=dict)  # tasks, by a check that they share
 
     def trials_of(self, task: Task) -> int:
         return task.facts.trials or self.plan.trials
 
     @property
     def digest(self) -> str:
-        listing = [(task.digest, task.id in self.public) for task in self.tasks]
-        return hashlib.sha256(json.dumps([self.plan.model_dump(), listing]).encode()).hexdigest()
+        return listing_digest(
+            self.plan, [(one.digest, one.id in self.public) for one in self.tasks]
+        )
+
+
+def listing_digest(plan: Plan, listing: list[tuple[str, bool]]) -> str:
+    """`listing` is each task's digest and whether it is public, in order of id."""
+    return hashlib.sha256(json.dumps([plan.model_dump(), listing]).encode()).hexdigest()

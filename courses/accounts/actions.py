@@ -22,9 +22,14 @@ def create_first_administrator(token: str, *, email: str, name: str, password: s
 
 
 @transaction.atomic
-def appoint_instructor(*, actor: User, email: str, name: str) -> User:
+def appoint_instructor(*, actor: User, email: str, name: str, confirmed: bool = False) -> User:
     fields = {"name": name, "password": make_password(None)}
     user, _ = User.objects.get_or_create(email=email.lower(), defaults=fields)
+    if user.joined_through and not confirmed:
+        raise InputError(
+            f"This account was set up through {user.joined_through}, by whoever had its link or "
+            "code. Check that the person can sign in to it, and tick the box."
+        )
     user.is_instructor = True
     user.save(update_fields=["is_instructor"])
     record("appointed as instructor", user, actor=actor, course=None)
@@ -53,4 +58,31 @@ def accept_invitation(
             place.standing = Standing.ACTIVE
             place.save(update_fields=["standing"])
         record("joined", user, actor=user, course=place.course if place else None)
+    return user
+
+
+@transaction.atomic
+def dismiss_instructor(user: User, *, actor: User) -> None:
+    """They keep the courses that they have."""
+    user.is_instructor = False
+    user.save(update_fields=["is_instructor"])
+    record("dismissed as instructor", user, actor=actor, course=None)
+
+
+def issue_reset(email: str, *, actor: User) -> str:
+    user = User.objects.filter(email=email.lower()).first()
+    if not (user and user.has_usable_password()):
+        raise InputError("Nobody has joined with this address. They need an invitation instead.")
+    record("made a reset link for", user, actor=actor, course=None)
+    return links.reset_path(user)
+
+
+def reset_password(token: str, password: str) -> User:
+    hashed = make_password(password)
+    with transaction.atomic():
+        if not (user := links.open_reset(token)):
+            raise InputError(_USED)
+        user.password = hashed
+        user.save(update_fields=["password"])
+        record("reset the password of", user, actor=user, course=None)
     return user

@@ -1,12 +1,15 @@
 """One-time links. Each is signed, and works only while the thing it is for remains undone.
 
 Staff hand invitations out, so staff could open one. It therefore sets a password only on an
-account that has none, and admits that account only to the one course that it came from.
+account that has none, and admits that account only to the one course that it came from. A
+reset link does open an account, so only its own address or an administrator is ever given one.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.contrib.auth.tokens import default_token_generator
 from django.core import signing
 from django.urls import reverse
 
@@ -52,3 +55,14 @@ def may_become_first_administrator(token: str) -> bool:
     except signing.BadSignature:
         return False
     return first_administrator_path() is not None
+
+
+def reset_path(user: User) -> str:
+    """It lasts a day, and ends when the person signs in or their password changes."""
+    return reverse("reset", args=[f"{user.pk}.{default_token_generator.make_token(user)}"])
+
+
+def open_reset(token: str) -> User | None:
+    user_id, _, secret = token.partition(".")
+    user = User.objects.filter(pk=user_id).first() if re.fullmatch("[0-9]{1,18}", user_id) else None
+    return user if default_token_generator.check_token(user, secret) else None

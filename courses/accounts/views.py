@@ -5,14 +5,23 @@ from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from courses import access
 from courses.accounts import actions, links
 from courses.accounts.adapter import remember_device
-from courses.accounts.forms import FirstAdministratorForm, JoinForm, PersonForm
+from courses.accounts.forms import (
+    AppointForm,
+    CodeForm,
+    EmailForm,
+    FirstAdministratorForm,
+    JoinForm,
+    NewcomerForm,
+    PasswordForm,
+)
 from courses.accounts.models import User
 from courses.forms import act_on, posted
+from courses.rosters import joining
 from courses.rosters.models import Membership
 
 
@@ -47,6 +56,44 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     return act_on(form, accept) or render(request, "account/join.html", context)
 
 
+@login_not_required
+def join_by_code(request: HttpRequest) -> HttpResponse:
+    actor = request.user if isinstance(request.user, User) else None
+
+    def accept(fields: dict[str, Any]) -> HttpResponse:
+        place = joining.join_by_code(actor=actor, **fields)
+        return _sign_in(request, place.user, place)
+
+    form = (CodeForm if actor else NewcomerForm)(**posted(request))
+    return act_on(form, accept) or render(request, "account/join_by_code.html", {"form": form})
+
+
+@login_not_required
+def reset(request: HttpRequest, token: str) -> HttpResponse:
+    if not (user := links.open_reset(token)):
+        return render(request, "account/spent_link.html", status=404)
+
+    def change(fields: dict[str, Any]) -> HttpResponse:
+        return _sign_in(request, actions.reset_password(token, fields["password"]), None)
+
+    form = PasswordForm(**posted(request))
+    context = {"form": form, "email": user.email}
+    return act_on(form, change) or render(request, "account/reset.html", context)
+
+
+def reset_links(request: HttpRequest) -> HttpResponse:
+    actor = access.administrator(request)
+
+    def issue(fields: dict[str, Any]) -> HttpResponse:
+        link = {"path": actions.issue_reset(fields["email"], actor=actor), "user": fields}
+        return render(
+            request, "account/reset_links.html", {"form": EmailForm(), "invitation": link}
+        )
+
+    form = EmailForm(**posted(request))
+    return act_on(form, issue) or render(request, "account/reset_links.html", {"form": form})
+
+
 def _sign_in(request: HttpRequest, user: User, place: Membership | None) -> HttpResponse:
     auth.login(request, user)
     return remember_device(redirect("course", place.course_id) if place else redirect("home"), user)
@@ -55,11 +102,15 @@ def _sign_in(request: HttpRequest, user: User, place: Membership | None) -> Http
 def instructors(request: HttpRequest) -> HttpResponse:
     actor = access.administrator(request)
 
+    if email := request.POST.get("dismiss"):
+        actions.dismiss_instructor(get_object_or_404(User, email=email), actor=actor)
+        return redirect("instructors")
+
     def appoint(fields: dict[str, Any]) -> HttpResponse:
         actions.appoint_instructor(actor=actor, **fields)
         return redirect("instructors")
 
-    form = PersonForm(**posted(request))
+    form = AppointForm(**posted(request))
     people = [
         (user, None if user.has_usable_password() else links.Invitation(user))
         for user in User.objects.filter(is_instructor=True).order_by("name")

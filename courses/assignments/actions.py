@@ -6,7 +6,7 @@ from django.utils import timezone
 from agentcore.errors import InputError
 from courses.accounts.models import User
 from courses.assignments.models import Assignment, State, SuiteAgent
-from courses.auditlog.actions import record
+from courses.auditlog.actions import record, set_fields
 from courses.budgets.amounts import Cap
 from courses.rosters.models import Course
 
@@ -71,7 +71,8 @@ def require_budgets_still_hold(course_id: int) -> None:
 @transaction.atomic
 def draft_assignment(course: Course, *, actor: User, **fields: Any) -> Assignment:
     assignment = course.assignments.create(**fields)
-    record("drafted", assignment, actor=actor, course=course, due=assignment.due_at)
+    _require_order(assignment)
+    record("drafted", assignment, actor=actor, course=course, due=course.clock(assignment.due_at))
     return assignment
 
 
@@ -83,21 +84,23 @@ def change_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> 
         raise InputError("What decides verdicts is fixed once publishing starts.")
     if "points" in changed and assignment.stored_rubric:
         raise InputError("The points are the rubric's total. Change them there.")
-    if assignment.released_at and "due_at" in changed and changed["due_at"] > timezone.now():
+    was_open = assignment.anyone_may_upload()
+    details = set_fields(assignment, assignment.course, changed)
+    _require_order(assignment)
+    if assignment.released_at and not was_open and assignment.anyone_may_upload():
         raise InputError("Hidden results are released. Withdraw them before you reopen uploads.")
-    details = {
-        name.replace("_", " "): (
-            "edited" if name == "instructions" else f"{getattr(assignment, name)} to {new}"
-        )
-        for name, new in changed.items()
-    }
-    for name, new in changed.items():
-        setattr(assignment, name, new)
     if assignment.state != State.DRAFT:
         require_budgets(assignment)
-    if changed:
-        assignment.save(update_fields=list(changed))
+    if details:
+        details |= {"instructions": "edited"} if "instructions" in details else {}
         record("changed", assignment, actor=actor, course=assignment.course, **details)
+
+
+def _require_order(assignment: Assignment) -> None:
+    if assignment.opens_at and assignment.opens_at > assignment.due_at:
+        raise InputError("It must open before it is due.")
+    if assignment.cutoff_at and assignment.cutoff_at < assignment.due_at:
+        raise InputError("The cut-off, under Late work, cannot come before the due date.")
 
 
 @transaction.atomic
@@ -105,19 +108,37 @@ def release_results(assignment: Assignment, *, actor: User, while_open: bool = F
     lock(assignment)
     if not assignment.is_published:
         raise InputError("This assignment is not published.")
-    if assignment.is_open() and not while_open:
+    if assignment.anyone_may_upload() and not while_open:
         raise InputError(
             "Students can still upload, so they could tune their agents to the hidden results. "
-            "Wait until the due date, or tick the box to release anyway."
+            "Wait until the cut-off and every extension have passed, or "
+            " tick the box to release anyway."
         )
     assignment.released_at = timezone.now()
     assignment.save(update_fields=["released_at"])
-    early = {"uploads": "still open"} if assignment.is_open() else {}
+    early = {"uploads": "still open"} if assignment.anyone_may_upload() else {}
     record("released results of", assignment, actor=actor, course=assignment.course, **early)
 
 
 @transaction.atomic
+def reveal_tasks(assignment: Assignment, *, actor: User, understood: bool) -> None:
+    lock(assignment)
+    if not assignment.released_at or assignment.anyone_may_upload():
+        raise InputError("Release the results first, and wait until nobody can upload.")
+    hidden = assignment.listings.filter(public=False).values("revision")
+    for other in assignment.course.assignments.exclude(pk=assignment.pk):
+        shares = other.listings.filter(public=False, revision__in=hidden).exists()
+        if shares and (not other.is_published or other.anyone_may_upload()):
+            raise InputError(f"{other} has the same hidden tasks, and has not closed.")
+    if not understood:
+        raise InputError("Tick the box to confirm that these tasks need no longer be secret.")
+    assignment.revealed_at = timezone.now()
+    assignment.save(update_fields=["revealed_at"])
+    record("revealed hidden tasks of", assignment, actor=actor, course=assignment.course)
+
+
+@transaction.atomic
 def withdraw_results(assignment: Assignment, *, actor: User) -> None:
-    assignment.released_at = None
-    assignment.save(update_fields=["released_at"])
+    assignment.released_at = assignment.revealed_at = None
+    assignment.save(update_fields=["released_at", "revealed_at"])
     record("withdrew results of", assignment, actor=actor, course=assignment.course)

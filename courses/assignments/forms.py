@@ -10,9 +10,10 @@ from agentcore.errors import InputError
 from agentcore.tasks import Plan
 from courses.assignments.actions import GRADING_FIELDS
 from courses.assignments.environment_fields import PackagesField, VariablesField
-from courses.assignments.models import Assignment, State, SuiteAgent
+from courses.assignments.models import Assignment, Counts, State, SuiteAgent
 from courses.budgets.forms import dollars_field, tokens_field
-from courses.forms import PointsField, comma_separated
+from courses.deadlines.fields import DeadlineField, MinuteField
+from courses.forms import NamesField, PointsField
 from courses.providers.models import Provider
 from courses.rosters.models import Course
 from courses.tasksets.models import TaskSetVersion
@@ -28,8 +29,37 @@ class AssignmentForm(forms.Form):
         widget=forms.Textarea({"rows": 7}),
         help_text="In Markdown.",
     )
-    due_at = forms.DateTimeField(
-        label="Due", widget=forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+    due_at = DeadlineField(label="Due")
+    opens_at = MinuteField(
+        label="Opens", required=False, help_text="Empty means as soon as it is published."
+    )
+    cutoff_at = DeadlineField(
+        label="Cut-off", required=False, help_text="Empty means that nothing is accepted late."
+    )
+    late_penalty = PointsField(
+        label="Penalty, in % a day",
+        required=False,
+        max_value=100,
+        help_text="Of the points earned. Any part of a day is a day.",
+    )
+    takes_slip_days = forms.BooleanField(
+        label="Students may spend the course's slip days on it", required=False, initial=True
+    )
+    counts = forms.ChoiceField(
+        label="The submission that counts",
+        required=False,
+        choices=Counts.choices,
+        help_text="The best rewards luck: at 20 tasks of three runs, five uploads of one agent can "
+        "add 11 points. On a live model it goes by public tasks.",
+    )
+    daily_limit = forms.IntegerField(
+        label="Attempts a day", required=False, min_value=1, max_value=10**6
+    )
+    total_limit = forms.IntegerField(
+        label="Attempts in all", required=False, min_value=1, max_value=10**6
+    )
+    team_size = forms.IntegerField(
+        label="Most in a team", required=False, min_value=1, max_value=50, initial=1
     )
     points = PointsField(initial=100)
     task_set_version = forms.ModelChoiceField(
@@ -56,7 +86,7 @@ class AssignmentForm(forms.Form):
         empty_label="None",
         help_text="A rubric's gates compare with the student's submission to it.",
     )
-    named_files = forms.CharField(
+    named_files = NamesField(
         label="Files to hand in",
         required=False,
         max_length=1000,
@@ -103,6 +133,8 @@ class AssignmentForm(forms.Form):
     )
 
     FOLDED = {
+        "Opening and late work": ("opens_at", "cutoff_at", "late_penalty", "takes_slip_days"),
+        "Attempts and teams": ("counts", "daily_limit", "total_limit", "team_size"),
         "Other parts": ("named_files", "fixed_command", "suite_agent", "earlier"),
         "Packages and variables": ("pypi_packages", "npm_packages", "variables"),
         "Budgets on a live model": (
@@ -137,7 +169,6 @@ class AssignmentForm(forms.Form):
             for name in (*GRADING_FIELDS, *unused):
                 del fields[name]
         self.initial = {name: getattr(assignment, name) for name in fields}
-        self.initial["named_files"] = ", ".join(assignment.named_files)
 
     def sections(self) -> list[tuple[str, list[forms.BoundField], bool]]:
         """Each title, its fields, and whether one of them is wrong. The first has no title."""
@@ -150,17 +181,16 @@ class AssignmentForm(forms.Form):
             (title, fields, any(one.errors for one in fields)) for title, fields in groups if fields
         ]
 
-    def clean_due_at(self) -> Any:
-        due_at = self.cleaned_data["due_at"]
-        if not 2000 <= due_at.year <= 2200:
-            raise forms.ValidationError("Check the year.")
-        return due_at
-
-    def clean_suite_agent(self) -> str:
-        return self.cleaned_data["suite_agent"] or SuiteAgent.COURSE
+    def clean(self) -> None:
+        fields = self.cleaned_data
+        for name in ("suite_agent", "counts", "team_size", "late_penalty"):
+            if name in fields and not fields[name]:
+                fields[name] = Assignment._meta.get_field(name).default  # type: ignore[union-attr]
+        if fields.get("late_penalty") and fields.get("cutoff_at", True) is None:
+            self.add_error("cutoff_at", "A penalty needs a cut-off, or nothing is accepted late.")
 
     def clean_named_files(self) -> list[str]:
-        names = list(dict.fromkeys(comma_separated(self.cleaned_data["named_files"])))
+        names: list[str] = self.cleaned_data["named_files"]
         if any("/" in name or "\\" in name or not name.strip("*?.") for name in names):
             raise forms.ValidationError("Give each file's name, with no folder.")
         return names

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -9,7 +10,9 @@ from agentcore.limits import RunLimits
 from agentcore.runs.environment import Environment
 from agentcore.runtimes import Packages
 from agentcore.tasks import Plan
+from courses.accounts.models import User
 from courses.budgets.amounts import Cap
+from courses.deadlines.windows import Window
 from courses.materials.records import Materials
 from courses.tasksets.models import Listing
 
@@ -26,19 +29,39 @@ class SuiteAgent(models.TextChoices):
     UPLOAD = "upload", "The student's own, in the same upload"
 
 
+class Counts(models.TextChoices):
+    LATEST = "latest", "The latest"
+    PICK = "pick", "The student's pick"
+    BEST = "best", "The best"
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def visible(self) -> Self:
+        return self.filter(state=State.PUBLISHED).exclude(opens_at__gt=timezone.now())
+
+
 class Assignment(models.Model):
     course = models.ForeignKey("courses.Course", models.PROTECT, related_name="assignments")
     title = models.CharField(max_length=200)
     instructions = models.TextField(blank=True)
+    opens_at = models.DateTimeField(null=True)
     due_at = models.DateTimeField()
+    cutoff_at = models.DateTimeField(null=True)  # With none, nothing is accepted late.
+    late_penalty = models.FloatField(default=0)  # in percent a day
+    takes_slip_days = models.BooleanField(default=True)
+    daily_limit = models.PositiveIntegerField(null=True)
+    total_limit = models.PositiveIntegerField(null=True)
+    counts = models.CharField(max_length=10, choices=Counts, default=Counts.LATEST)
+    team_size = models.PositiveSmallIntegerField(default=1)
     points = models.FloatField(default=100)  # the rubric's total, once there is one
     stored_rubric = models.JSONField(default=list)  # publishing fills it if nobody has
     state = models.CharField(max_length=20, choices=State, default=State.DRAFT)
     released_at = models.DateTimeField(null=True)
+    revealed_at = models.DateTimeField(null=True)
     student_tokens = models.PositiveBigIntegerField(null=True)
     student_dollars = models.DecimalField(max_digits=12, decimal_places=2, null=True)
 
-    # These decide verdicts, so they are fixed once the assignment leaves the draft state.
+    # These decide verdicts, so outside a draft only a regrade changes them.
     task_set_version = models.ForeignKey(
         "courses.TaskSetVersion", models.PROTECT, null=True, related_name="+"
     )
@@ -51,6 +74,8 @@ class Assignment(models.Model):
     provider = models.ForeignKey("courses.Provider", models.PROTECT, null=True, related_name="+")
     model = models.CharField(max_length=200, blank=True)  # set by publishing
     trials = models.PositiveSmallIntegerField(default=3)
+    extra_trials = models.PositiveSmallIntegerField(default=0)  # They sharpen, and never raise k.
+    edition = models.PositiveBigIntegerField(default=0)  # the class's latest regrade
     with_probes = models.BooleanField(default=True)
     pypi_packages = models.JSONField(default=list)
     npm_packages = models.JSONField(default=list)
@@ -61,16 +86,18 @@ class Assignment(models.Model):
     stored_limits = models.JSONField(default=dict)
     package_pins = models.JSONField(default=dict)
 
+    objects = AssignmentQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.title
 
     @property
     def limits(self) -> RunLimits:
-        is_draft = self.state == State.DRAFT
-        return self._planned_limits() if is_draft else RunLimits.model_validate(self.stored_limits)
+        if self.state != State.DRAFT:
+            return RunLimits.model_validate(self.stored_limits)
+        return self.limits_under(self.task_set_version.plan if self.task_set_version else Plan())
 
-    def _planned_limits(self) -> RunLimits:
-        plan = self.task_set_version.plan if self.task_set_version else Plan()
+    def limits_under(self, plan: Plan) -> RunLimits:
         limits = plan.applied_to(settings.RUN_LIMITS)
         budget = {"run_tokens": self.run_tokens, "run_cost": float(self.run_dollars or 0)}
         return limits.model_copy(update={name: most for name, most in budget.items() if most})
@@ -125,5 +152,34 @@ class Assignment(models.Model):
     def is_published(self) -> bool:
         return self.state == State.PUBLISHED
 
-    def is_open(self, at: datetime | None = None) -> bool:
-        return self.is_published and (at or timezone.now()) <= self.due_at
+    @property
+    def defers_hidden(self) -> bool:
+        """On a live model, hidden tasks run once, on the submission that counts."""
+        return self.task_set_version_id is not None and not self.is_scripted
+
+    @property
+    def is_visible(self) -> bool:
+        return self.is_published and not (self.opens_at and self.opens_at > timezone.now())
+
+    @property
+    def closes_at(self) -> datetime:
+        return max(self.cutoff_at or self.due_at, self.due_at)
+
+    @property
+    def window(self) -> Window:
+        """For a student with no extension."""
+        return Window(self.due_at, self.closes_at, self.course.zone)
+
+    def is_open(self) -> bool:
+        return self.is_visible and timezone.now() <= self.closes_at
+
+    def is_open_for(self, user: User, at: datetime | None = None) -> bool:
+        due_at = self.extensions.filter(user=user).values_list("due_at", flat=True).first()
+        return (
+            self.is_visible and (at or timezone.now()) <= self.window.extended_to(due_at).closes_at
+        )
+
+    def anyone_may_upload(self) -> bool:
+        students = self.course.memberships.students().values("user")
+        latest = self.extensions.filter(user__in=students).aggregate(at=models.Max("due_at"))["at"]
+        return timezone.now() <= self.window.extended_to(latest).closes_at

@@ -1,5 +1,9 @@
+from collections.abc import Mapping
+from datetime import datetime
+
 from django.db.models import Model
 
+from agentcore.text import shorten
 from courses.accounts.models import User
 from courses.auditlog.models import AuditEntry
 from courses.rosters.models import Course
@@ -24,3 +28,21 @@ def record(
 ) -> None:
     """Call it in the transaction that makes the change."""
     audit_entry(action, subject, actor=actor, course=course, **details).save()
+
+
+def set_fields(row: Model, course: Course, fields: Mapping[str, object]) -> dict[str, str]:
+    """Saves those that differ, and returns each change in words."""
+
+    def shown(value: object) -> str:
+        if isinstance(value, datetime):
+            return course.clock(value)
+        text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        return "none" if value is None or not text else shorten(text, 200)
+
+    changes = {}
+    for name, new in fields.items():
+        if (old := getattr(row, name)) != new:
+            changes[name] = f"{shown(old)} to {shown(new)}"
+            setattr(row, name, new)
+    row.save(update_fields=list(changes))
+    return {name.replace("_", " "): change for name, change in changes.items()}

@@ -13,7 +13,6 @@ from agentcore.errors import InputError
 from agentcore.tasks import Task
 from agentcore.tasks.checks import TestsCheck, test_files
 from agentcore.tasks.task import Facts
-from agentcore.trees import Tree
 from courses.accounts.models import User
 from courses.assignments.actions import lock
 from courses.assignments.models import Assignment, State
@@ -38,11 +37,11 @@ def add_material(
     assignment: Assignment, role: Role, *, actor: User, file_name: str, stream: IO[bytes]
 ) -> None:
     """It replaces what had that role, or the flawed agent of that name."""
-    tree = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
     new: Any
     if role is Role.TESTS:
-        new = _store_tests(trees.unwrapped(tree))
+        new = read_tests(file_name, stream)
     elif role is Role.PROVIDED:
+        tree = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
         if secret := next(filter(is_secret, tree), None):
             raise InputError(f"Students can read provided files, so leave {secret} out.")
         # An archive of a folder is named after it. Any other folder is part of the layout.
@@ -50,6 +49,7 @@ def add_material(
         wrapped = all(path.startswith(f"{stem}/") for path in tree)
         new = store_tree(trees.subtree(tree, stem) if wrapped else tree)
     else:
+        tree = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
         new = store_tree(load_agent(tree).files)
 
     def with_it(old: Materials) -> Any:
@@ -85,8 +85,9 @@ def _change(
     record("changed materials of", assignment, actor=actor, course=assignment.course, **details)
 
 
-def _store_tests(tree: Tree) -> dict[str, str]:
-    """Each test file is a group, which runs in a jail of its own."""
+def read_tests(file_name: str, stream: IO[bytes]) -> dict[str, str]:
+    """Stores each test file as a group, which runs in a jail of its own."""
+    tree = trees.unwrapped(archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS))
     if not (files := test_files(tree)):
         raise InputError("There are no test_*.py files here. Each such file is one group of tests.")
     if len(files) > MOST_TEST_FILES:

@@ -1,14 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from agentcore.errors import InputError
 from courses import access
 from courses.files import load_tree
-from courses.forms import UploadField, act_on, posted
+from courses.forms import UploadField, act_on, posted, say_outcome
 from courses.materials import actions
 from courses.rosters.models import Role
 
@@ -22,10 +20,8 @@ def materials(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
     role, _, name = request.POST.get("remove", "").partition(" ")
     if role in actions.Role.values:
-        try:
+        with say_outcome(request):
             actions.remove_material(assignment, actions.Role(role), name, actor=viewer.user)
-        except InputError as error:
-            messages.error(request, str(error))
         return redirect("materials", assignment_id)
 
     def add(fields: dict[str, Any]) -> HttpResponse:

@@ -1,73 +1,116 @@
+import secrets
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from agentcore.errors import InputError
 from courses import access
 from courses.accounts.links import Invitation
-from courses.assignments.models import State
-from courses.forms import act_on, posted
-from courses.rosters import actions
-from courses.rosters.forms import CourseForm, PeopleForm
+from courses.downloads import csv_response
+from courses.forms import act_on, posted, say_outcome
+from courses.rosters import actions, importing, joining
+from courses.rosters.forms import ImportForm, PlaceForm
 from courses.rosters.models import Role, Standing
-from courses.rosters.pasted import read_people
+from courses.sheets.people import Person, Roster
 
-
-def home(request: HttpRequest) -> HttpResponse:
-    memberships = access.signed_in(request).memberships.enrolled().select_related("course")
-    return render(request, "courses/home.html", {"memberships": memberships.order_by("-course")})
-
-
-def new_course(request: HttpRequest) -> HttpResponse:
-    actor = access.course_creator(request)
-
-    def create(fields: dict[str, Any]) -> HttpResponse:
-        return redirect("course", actions.create_course(actor=actor, **fields).pk)
-
-    form = CourseForm(**posted(request))
-    return act_on(form, create) or render(request, "courses/new.html", {"form": form})
-
-
-def course_home(request: HttpRequest, course_id: int) -> HttpResponse:
-    viewer = access.member(request, course_id)
-    assignments = viewer.course.assignments.order_by("-due_at")
-    if not viewer.is_staff:
-        assignments = assignments.filter(state=State.PUBLISHED)
-    return render(request, "courses/course.html", {"viewer": viewer, "assignments": assignments})
+_PAGE, _MOST_SHOWN = 200, 500
 
 
 def people(request: HttpRequest, course_id: int) -> HttpResponse:
     needed = Role.INSTRUCTOR if request.method == "POST" else Role.TA
     viewer = access.member(request, course_id, needed)
 
-    def add(fields: dict[str, Any]) -> HttpResponse:
-        named = read_people(fields["people"])
-        added = actions.add_people(viewer.course, named, fields["role"], actor=viewer.user)
-        already = " The others were in the course already, and keep their role."
-        messages.success(request, f"Added {added} of {len(named)}.{already * (added < len(named))}")
+    def preview(fields: dict[str, Any]) -> HttpResponse:
+        roster, role, domain = form.roster(), fields["role"], fields["domain"]
+        importing.plan_import(viewer.course, roster, role, domain)
+        request.session["roster"] = {
+            "key": (key := secrets.token_hex(8)),
+            "course": course_id,
+            "roster": vars(roster),
+            "role": role,
+            "domain": domain,
+            "whole_class": bool(fields["file"]),
+        }
+        return redirect("roster-preview", course_id, key)
+
+    form = ImportForm(**posted(request))
+    if response := act_on(form, preview):
+        return response
+    places = viewer.course.memberships.enrolled().searched(request.GET.get("q", ""))
+    page = Paginator(places.by_name(), _PAGE).get_page(request.GET.get("page"))
+    invited = Standing.INVITED if viewer.is_instructor else None
+    context = {
+        "viewer": viewer,
+        "form": form,
+        "rows": [
+            (one, Invitation(one.user, one) if one.standing == invited else None) for one in page
+        ],
+        "page": page,
+        "invited": viewer.course.memberships.filter(standing=Standing.INVITED).count(),
+        "sends_email": settings.SENDS_EMAIL,
+    }
+    return render(request, "courses/people.html", context)
+
+
+def roster_preview(request: HttpRequest, course_id: int, key: str) -> HttpResponse:
+    viewer = access.member(request, course_id, Role.INSTRUCTOR)
+    held = request.session.get("roster", {})
+    if (held.get("key"), held.get("course")) != (key, course_id):
+        messages.info(request, "That list has been imported, or replaced by another.")
+        return redirect("people", course_id)
+    listed = [Person._make([*row[:4], tuple(row[4])]) for row in held["roster"]["people"]]
+    roster, role = Roster(**held["roster"] | {"people": listed}), Role(held["role"])
+    with say_outcome(request), transaction.atomic():
+        plan = importing.plan_import(viewer.course, roster, role, held["domain"])
+        if request.POST.get("shown") != plan.fingerprint:
+            context = {"viewer": viewer, "plan": plan, "role": role, "most": _MOST_SHOWN}
+            context |= {"whole_class": held["whole_class"], "stale": "shown" in request.POST}
+            return render(request, "courses/roster_preview.html", context)
+        drop = "drop" in request.POST
+        done = importing.import_roster(viewer.course, plan, role, actor=viewer.user, drop=drop)
+        messages.success(request, done)
+    del request.session["roster"]
+    return redirect("people", course_id)
+
+
+def invitations(request: HttpRequest, course_id: int) -> HttpResponse:
+    viewer = access.member(request, course_id, Role.INSTRUCTOR)
+    site = settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
+    invited = viewer.course.memberships.filter(standing=Standing.INVITED).by_name()
+    rows = [(str(one), one.user.email, site + Invitation(one.user, one).path) for one in invited]
+    return csv_response("invitations", [("Name", "Email", "Link"), *rows])
+
+
+@require_POST
+def join_code(request: HttpRequest, course_id: int) -> HttpResponse:
+    viewer = access.member(request, course_id, Role.INSTRUCTOR)
+    joining.set_join_code(viewer.course, actor=viewer.user, on="off" not in request.POST)
+    return redirect("people", course_id)
+
+
+def person(request: HttpRequest, course_id: int, membership_id: int) -> HttpResponse:
+    viewer, place = access.membership(request, course_id, membership_id)
+
+    def save(fields: dict[str, Any]) -> HttpResponse:
+        actions.change_person(place, actor=viewer.user, **fields)
+        messages.success(request, f"Saved {place}.")
         return redirect("people", course_id)
 
-    form = PeopleForm(**posted(request))
-    if response := act_on(form, add):
-        return response
-    places = viewer.course.memberships.enrolled().select_related("user")
-    page = Paginator(places.order_by("user__name", "pk"), 500).get_page(request.GET.get("page"))
-    invited = Standing.INVITED if viewer.is_instructor else None
-    rows = [(one, Invitation(one.user, one) if one.standing == invited else None) for one in page]
-    context = {"viewer": viewer, "form": form, "rows": rows, "page": page}
-    return render(request, "courses/people.html", context)
+    initial = place.person._asdict() | {"role": place.role}
+    form = PlaceForm(**posted(request), initial=initial)
+    context = {"viewer": viewer, "place": place, "form": form}
+    return act_on(form, save) or render(request, "courses/person.html", context)
 
 
 @require_POST
 def drop(request: HttpRequest, course_id: int, membership_id: int) -> HttpResponse:
     viewer, membership = access.membership(request, course_id, membership_id)
-    try:
+    with say_outcome(request):
         actions.drop_person(membership, actor=viewer.user)
-        messages.success(request, f"Removed {membership.user}. Their work is kept.")
-    except InputError as error:
-        messages.error(request, str(error))
+        messages.success(request, f"Removed {membership}. Their work is kept.")
     return redirect("people", course_id)

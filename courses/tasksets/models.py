@@ -11,6 +11,7 @@ from courses.history import AppendOnly
 class TaskSet(models.Model):
     course = models.ForeignKey("courses.Course", models.PROTECT, related_name="task_sets")
     name = models.CharField(max_length=200)
+    is_drawn = models.BooleanField(default=False)  # from the starter set's templates
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_set_a_name")]
@@ -54,6 +55,7 @@ class TaskSetVersion(AppendOnly):
     number = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
     stored_plan = models.JSONField()
+    sharing = models.JSONField(default=dict)  # tasks, by a check that they were uploaded sharing
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,16 +1,19 @@
-import io
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
-from agentcore import examples
+from agentcore import archives
 from courses import access
-from courses.forms import UploadField, act_on, posted
-from courses.rosters.models import Role
-from courses.tasksets.actions import upload_task_set
+from courses.assignments.models import State
+from courses.downloads import download
+from courses.forms import UploadField, act_on, posted, say_outcome
+from courses.rosters.models import Membership, Role
+from courses.tasksets import actions, folders
 from courses.tasksets.models import TaskSetVersion
 
 
@@ -19,13 +22,16 @@ class TaskSetForm(forms.Form):
     archive = UploadField(help_text="A .zip or .tar.gz with one folder for each task.")
 
 
+def _role_for(request: HttpRequest) -> Role:
+    return Role.INSTRUCTOR if request.method == "POST" else Role.TA
+
+
 def task_sets(request: HttpRequest, course_id: int) -> HttpResponse:
-    needed = Role.INSTRUCTOR if request.method == "POST" else Role.TA
-    viewer = access.member(request, course_id, needed)
+    viewer = access.member(request, course_id, _role_for(request))
 
     def upload(fields: dict[str, Any]) -> HttpResponse:
         file = fields["archive"]
-        version = upload_task_set(
+        version = actions.upload_task_set(
             viewer.course, actor=viewer.user, name=fields["name"], file_name=file.name, stream=file
         )
         return redirect("task-set", course_id, version.pk)
@@ -43,20 +49,73 @@ def task_sets(request: HttpRequest, course_id: int) -> HttpResponse:
     return act_on(form, upload) or render(request, "courses/task_sets.html", context)
 
 
-def task_set(request: HttpRequest, course_id: int, version_id: int) -> HttpResponse:
-    viewer, version = access.task_set_version(request, course_id, version_id)
-    listings = version.listings.select_related("revision").order_by("-public", "revision__name")
-    context = {
+@require_POST
+def draw(request: HttpRequest, course_id: int) -> HttpResponse:
+    viewer = access.member(request, course_id, Role.INSTRUCTOR)
+    version = actions.draw_starter_set(viewer.course, actor=viewer.user)
+    messages.success(request, "These hidden tasks were drawn for this course alone.")
+    return redirect("task-set", course_id, version.pk)
+
+
+def _about(viewer: Membership, version: TaskSetVersion) -> dict[str, Any]:
+    versions = list(version.task_set.versions.order_by("number"))
+    return {
         "viewer": viewer,
         "version": version,
+        "latest": versions[-1],
+        "earlier": [one for one in versions if one.number < version.number][::-1],
+        "may_edit": viewer.is_instructor and version == versions[-1],
+    }
+
+
+def task_set(request: HttpRequest, course_id: int, version_id: int) -> HttpResponse:
+    viewer, version = access.task_set_version(request, course_id, version_id, _role_for(request))
+    if "save" in request.POST:
+        with say_outcome(request):
+            public = set(request.POST.getlist("public"))
+            version = actions.set_visibility(version, public, actor=viewer.user)
+        return redirect("task-set", course_id, version.pk)
+    listings = version.listings.select_related("revision").order_by("-public", "revision__name")
+    behind = viewer.course.assignments.filter(
+        task_set_version__task_set=version.task_set, task_set_version__number__lt=version.number
+    )
+    context = {
         "listings": listings,
         "public": sum(listing.public for listing in listings),
+        "behind": behind.exclude(state=State.PROVING).select_related("task_set_version"),
     }
-    return render(request, "courses/task_set.html", context)
+    return render(request, "courses/task_set.html", _about(viewer, version) | context)
 
 
-def example(request: HttpRequest, course_id: int) -> FileResponse:
-    access.member(request, course_id, Role.TA)
-    return FileResponse(
-        io.BytesIO(examples.starter_zip()), as_attachment=True, filename="starter-tasks.zip"
-    )
+def task(request: HttpRequest, course_id: int, version_id: int, revision_id: int) -> HttpResponse:
+    viewer, version = access.task_set_version(request, course_id, version_id, _role_for(request))
+    listing = get_object_or_404(version.listings, revision=revision_id)
+    folder, sent = folders.folder_of(listing), request.POST.dict()
+    with say_outcome(request):
+        new = None
+        if "drop" in sent:
+            new = actions.drop_task(version, listing.revision, actor=viewer.user)
+        elif "save" in sent:
+            changed = folders.edited(folder, sent)
+            new = actions.fix_task(version, listing.revision, changed, actor=viewer.user)
+        if new:
+            messages.success(request, "Nothing changed." if new == version else f"Saved as {new}.")
+            return redirect("task-set", course_id, new.pk)
+    files = [
+        (file, sent.get(f"text:{file.path}", file.text), f"delete:{file.path}" in sent)
+        for file in folders.files_of(folder)
+    ]
+    context = {"listing": listing, "files": files, "sent": sent}
+    return render(request, "courses/task.html", _about(viewer, version) | context)
+
+
+def compare(request: HttpRequest, course_id: int, version_id: int, other_id: int) -> HttpResponse:
+    viewer, version = access.task_set_version(request, course_id, version_id)
+    _, other = access.task_set_version(request, course_id, other_id)
+    context = {"other": other, "differences": list(folders.differences(other, version))}
+    return render(request, "courses/task_set_changes.html", _about(viewer, version) | context)
+
+
+def archive(request: HttpRequest, course_id: int, version_id: int) -> FileResponse:
+    _, version = access.task_set_version(request, course_id, version_id)
+    return download(str(version), "zip", archives.pack(folders.whole_set(version)))

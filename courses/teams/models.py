@@ -1,8 +1,11 @@
 from django.db import models
 
+from courses.codes import new_code
+
 
 class Team(models.Model):
     assignment = models.ForeignKey("courses.Assignment", models.PROTECT, related_name="teams")
+    code = models.CharField(max_length=10, default=new_code)  # for teammates to join with
 
 
 class TeamMember(models.Model):

@@ -2,7 +2,6 @@ import re
 from datetime import datetime
 
 from django import template
-from django.utils import dateformat
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
@@ -19,7 +18,7 @@ _MARKDOWN = MarkdownIt("js-default", {"html": False})
 
 @register.filter
 def when(moment: datetime, course: Course) -> str:
-    return dateformat.format(moment.astimezone(course.zone), "D j M Y, H:i T")
+    return course.clock(moment)
 
 
 @register.filter

@@ -1,7 +1,7 @@
 """The sample people, and the agent that each student hands in."""
 
 from agentcore import examples
-from courses.rosters.pasted import Person
+from courses.sheets.people import Person
 
 INSTRUCTOR = Person("instructor@example.edu", "Sample Instructor")
 TA = Person("ta@example.edu", "Sample TA")
@@ -10,7 +10,12 @@ _AGENTS = """
     single_line_edits reference loses_writes no_sdk streaming claims_success never_saves
     leaves_backups short_memory hides_failed_edits stops_early crashes
 """
-STUDENTS = [Person(f"{name.lower()}@example.edu", f"{name} Sample") for name in _NAMES.split()]
+STUDENTS = [
+    Person(
+        f"{name.lower()}@example.edu", f"{name} Sample", name.lower(), f"S{at:04}", ("AB"[at % 2],)
+    )
+    for at, name in enumerate(_NAMES.split(), 1)
+]
 PEOPLE = [INSTRUCTOR, TA, *STUDENTS]
 
 

@@ -13,12 +13,13 @@ from agentcore import archives, examples
 from agentcore.errors import InfraError, InputError
 from agentcore.examples.suites import sample_suites
 from courses.accounts.models import User
-from courses.assignments.actions import change_assignment, draft_assignment, release_results
+from courses.assignments.actions import draft_assignment, release_results
 from courses.assignments.models import Assignment, State
 from courses.rosters.actions import add_people, create_course
 from courses.rosters.models import Course, Role, Standing
 from courses.tasksets.actions import upload_task_set
 from grading.demo import cast
+from grading.grades.actions import edit_assignment
 from grading.publishing.actions import publish_assignment
 from grading.submissions.actions import submit
 from grading.submissions.models import Submission
@@ -60,7 +61,9 @@ def seed_demo() -> str:
 
 @transaction.atomic
 def _create_course() -> Course:
-    instructor = User.objects.create(**cast.INSTRUCTOR._asdict(), is_instructor=True)
+    instructor = User.objects.create(
+        email=cast.INSTRUCTOR.email, name=cast.INSTRUCTOR.name, is_instructor=True
+    )
     course = create_course(
         actor=instructor, name="Building Agents (sample course)", time_zone="UTC"
     )
@@ -110,7 +113,7 @@ def _hand_in(first: Assignment, second: Assignment, third: Assignment, instructo
     agents = cast.agents()
     for student, source in zip(cast.STUDENTS, agents, strict=True):
         upload(first, student.email, source)
-    change_assignment(first, actor=instructor, due_at=timezone.now())
+    edit_assignment(first, actor=instructor, due_at=timezone.now())
     release_results(first, actor=instructor)
     # The first student has yet to hand this one in, so that a visitor can.
     for student, source in zip(cast.STUDENTS[-4:], agents, strict=False):

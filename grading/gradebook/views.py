@@ -1,77 +1,110 @@
-from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import CharField, Count, Value
-from django.db.models.functions import Coalesce, Lower, NullIf
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
-from agentcore.errors import InputError
-from agentcore.text import count
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from agentcore.outcomes import Reason
 from courses import access
-from courses.assignments.actions import release_results, withdraw_results
-from courses.rosters.models import Role
-from grading.gradebook.table import build_table
-from grading.gradebook.totals import class_totals
-from grading.results import actions
+from courses.assignments.models import Assignment
+from courses.rosters.models import Membership, Role
+from grading.gradebook.selection import DROPPED, SortKey, distribution, filters, select
+from grading.gradebook.sheet import Sheet, published
+from grading.gradebook.table import build_table, heat_rows, sort_keys
+from grading.grades.models import Progress
+from grading.results.actions import held_runs
+from grading.results.models import Purpose, Run
 from grading.spending import ledger
 from grading.spending.models import Spend
 
-_PAGE = 100
+_PAGE, _MOST_CELLS = 50, 4000
+
+
+def _sheet(request: HttpRequest, viewer: Membership, assignments: list[Assignment]) -> Sheet:
+    return Sheet(viewer.course, assignments, dropped=request.GET.get("status") == DROPPED)
+
+
+def _listing(
+    request: HttpRequest, viewer: Membership, sheet: Sheet, keys: Mapping[str, SortKey], size: int
+) -> dict[str, Any]:
+    chosen = select(sheet, request.GET, keys)
+    page = Paginator(chosen, size).get_page(request.GET.get("page"))
+    everyone = len(sheet.students)
+    return {
+        "viewer": viewer,
+        "chosen": chosen,
+        "page": page,
+        "everyone": everyone,
+        **filters(sheet),
+    }
 
 
 def gradebook(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.TA)
-    students = viewer.course.memberships.enrolled().filter(role=Role.STUDENT)
-    by_name = Lower(
-        Coalesce(NullIf("user__name", Value("")), "user__email", output_field=CharField())
+    sheet = _sheet(request, viewer, [assignment])
+    keys = sort_keys(assignment, request.GET.get("sort", ""))
+    context = _listing(request, viewer, sheet, keys, _PAGE)
+    entries = [one.entries[0] for one in context["chosen"]]
+    points = [entry.points for entry in entries if entry.points is not None]
+    progress = Counter(entry.progress for entry in entries)
+    undriven = Run.objects.filter(
+        grading__submissions__grades__assignment=assignment,
+        purpose=Purpose.TASK,
+        stored_reason=Reason.MISSING_TOOL,
     )
-    ordered = students.select_related("user").order_by(by_name, "pk")
-    page = Paginator(ordered, _PAGE).get_page(request.GET.get("page"))
-    held = actions.held_runs(assignment)
-    context = {
-        "viewer": viewer,
+    context |= {
         "assignment": assignment,
-        "page": page,
-        "table": build_table(assignment, viewer, (place.user for place in page)),
-        "totals": class_totals(assignment),
-        "spent": ledger.total(Spend.objects.filter(run__grading__team__assignment=assignment)),
+        "table": build_table(sheet, viewer, context["page"].object_list),
+        "submitted": len(entries) - progress[Progress.MISSING],
+        "scored": len(points),
+        "being_graded": progress[Progress.QUEUED] + progress[Progress.OUTDATED],
+        "deferred": progress[Progress.WAITING],
+        "lucky": sum(bool(entry.could_cross) for entry in entries),
+        "more_trials": 2 * (assignment.trials + assignment.extra_trials),
+        "distribution": distribution(points, assignment.points),
+        "undriven": progress[Progress.INCOMPLETE] and undriven.values("grading").distinct().count(),
+        "still_open": assignment.is_published and assignment.anyone_may_upload(),
+        "spent": assignment.provider
+        and ledger.total(Spend.objects.filter(run__grading__team__assignment=assignment)),
         "budget_spent": assignment.is_published and ledger.course_budget_is_spent(assignment),
-        "held": held.values("last_fault").annotate(runs=Count("pk")).order_by("-runs")[:5],
+        "held": held_runs(assignment)
+        .values("last_fault")
+        .annotate(runs=Count("pk"))
+        .order_by("-runs")[:5],
     }
     return render(request, "grading/gradebook.html", context)
 
 
-@require_POST
-def release(request: HttpRequest, assignment_id: int) -> HttpResponse:
-    viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
-    try:
-        release_results(assignment, actor=viewer.user, while_open="while_open" in request.POST)
-        messages.success(request, "Students can now see their hidden results and points.")
-    except InputError as error:
-        messages.error(request, str(error))
-    return redirect("gradebook", assignment_id)
-
-
-@require_POST
-def withdraw(request: HttpRequest, assignment_id: int) -> HttpResponse:
-    viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
-    withdraw_results(assignment, actor=viewer.user)
-    messages.success(request, "Students no longer see their hidden results or points.")
-    return redirect("gradebook", assignment_id)
-
-
-@require_POST
-def run_hidden(request: HttpRequest, assignment_id: int) -> HttpResponse:
+def heat_map(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.TA)
-    started = actions.run_hidden_now(assignment, actor=viewer.user)
-    messages.success(request, f"Hidden tasks are queued for {count(started, 'submission')}.")
-    return redirect("gradebook", assignment_id)
+    listed = assignment.listings.order_by("public", "revision__kind", "revision__name")
+    tasks = list(listed.values_list("revision__name", "public"))
+    size = max(min(_MOST_CELLS // max(len(tasks), 1), 2 * _PAGE), 10)
+    keys = sort_keys(assignment, "")
+    context = _listing(request, viewer, _sheet(request, viewer, [assignment]), keys, size)
+    rows = heat_rows(context["page"].object_list, [name for name, _ in tasks])
+    context |= {"assignment": assignment, "tasks": tasks, "rows": rows}
+    return render(request, "grading/heat_map.html", context)
 
 
-@require_POST
-def retry(request: HttpRequest, assignment_id: int) -> HttpResponse:
-    viewer, assignment = access.assignment(request, assignment_id, Role.TA)
-    runs = actions.retry_held_runs(assignment, actor=viewer.user)
-    messages.success(request, f"Queued {count(runs, 'run')} again.")
-    return redirect("gradebook", assignment_id)
+def course_gradebook(request: HttpRequest, course_id: int) -> HttpResponse:
+    viewer = access.member(request, course_id, Role.TA)
+    sheet = _sheet(request, viewer, published(viewer.course))
+    totals = {one.user: sheet.total(one) for one in sheet.students}
+    keys: dict[str, SortKey] = {"total": lambda one: totals[one.user].percent}
+    for at, assignment in enumerate(sheet.assignments):
+        keys[f"of-{assignment.pk}"] = lambda one, at=at: one.entries[at].points  # type: ignore[misc]
+    context = _listing(request, viewer, sheet, keys, _PAGE)
+    percents = (totals[one.user].percent for one in context["chosen"])
+    context |= {
+        "assignments": sheet.assignments,
+        "rows": [
+            (one, list(zip(sheet.assignments, one.entries, strict=True)), totals[one.user])
+            for one in context["page"]
+        ],
+        "distribution": distribution([one for one in percents if one is not None], 100),
+    }
+    return render(request, "grading/course_gradebook.html", context)

@@ -16,7 +16,7 @@ from grading.queue import leases
 from grading.queue.executor import Executor
 from grading.queue.kinds import Kind
 from grading.queue.models import WorkState
-from grading.results.models import Purpose, Run
+from grading.results.models import LIVE_PURPOSES, Run
 from grading.spending.ledger import bill
 
 
@@ -48,7 +48,7 @@ class ModelTests(Kind[ModelTest, tuple[bool, Spent]]):
             Provider.objects.filter(pk=work.provider_id).update(trouble=trouble)
 
     def sweep(self) -> None:
-        waiting = Run.objects.filter(state=WorkState.QUEUED, purpose=Purpose.TASK)
+        waiting = Run.objects.filter(state=WorkState.QUEUED, purpose__in=LIVE_PURPOSES)
         lately = timezone.now() - timedelta(seconds=settings.RETRY_SECONDS)
         for provider in Provider.objects.exclude(trouble="").exclude(test__ended_at__gt=lately):
             if waiting.filter(grading__provider=provider).exists():

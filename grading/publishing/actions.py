@@ -1,4 +1,5 @@
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from courses.accounts.models import User
 from courses.assignments.actions import lock, require_budgets, require_parts
@@ -27,26 +28,50 @@ def publish_assignment(assignment: Assignment, *, actor: User) -> None:
     assignment.package_pins = {}
     assignment.save()
     assignment.proofs.all().delete()
-    Proof.objects.bulk_create(
-        Proof(assignment=assignment, revision_id=revision, priority=Priority.PROOF, turn=turn)
-        for turn, revision in enumerate(assignment.listings.values_list("revision", flat=True))
-    )
+    queue_proofs(assignment)
     if assignment.pypi_packages or assignment.npm_packages:
         assignment.proofs.create(priority=Priority.PROOF)
     tasks = {"tasks": str(assignment.task_set_version)} if assignment.task_set_version else {}
     record("asked to publish", assignment, actor=actor, course=assignment.course, **tasks)
-    leases.announce()
     conclude_publishing(assignment)
+
+
+def proofs_of(assignment: Assignment) -> QuerySet[Proof]:
+    """Of its present tasks, and of its packages."""
+    listed = Q(revision__in=assignment.listings.values("revision"))
+    return Proof.objects.filter(listed | Q(revision=None), assignment=assignment.pk)
+
+
+def queue_proofs(assignment: Assignment) -> None:
+    """For each of its tasks that has not been proved sound under these limits."""
+    limits = assignment.limits.model_dump()
+    of_tasks = proofs_of(assignment).exclude(revision=None)
+    of_tasks.exclude(state=WorkState.DONE, problems=[], stored_limits=limits).delete()
+    unproved = assignment.listings.exclude(revision__in=of_tasks.values("revision"))
+    Proof.objects.bulk_create(
+        Proof(
+            assignment=assignment,
+            revision_id=revision,
+            stored_limits=limits,
+            priority=Priority.PROOF,
+            turn=turn,
+        )
+        for turn, revision in enumerate(unproved.values_list("revision", flat=True))
+    )
+    leases.announce()
+
+
+def soundness_of(assignment: Assignment) -> bool | None:
+    found = list(proofs_of(assignment).values_list("state", "problems"))
+    if any(state in UNSETTLED for state, _ in found):
+        return None
+    return all(state == WorkState.DONE and not problems for state, problems in found)
 
 
 def conclude_publishing(assignment: Assignment) -> None:
     lock(assignment)
-    if assignment.state != State.PROVING or assignment.proofs.filter(state__in=UNSETTLED).exists():
+    if assignment.state != State.PROVING or (sound := soundness_of(assignment)) is None:
         return
-    sound = all(
-        state == WorkState.DONE and not problems
-        for state, problems in assignment.proofs.values_list("state", "problems")
-    )
     assignment.state = State.PUBLISHED if sound else State.DRAFT
     assignment.save(update_fields=["state"])
     action = "published" if sound else "found unsound tasks in"

@@ -13,6 +13,7 @@ class Proof(Work):
     revision = models.ForeignKey(
         "courses.TaskRevision", models.PROTECT, null=True, related_name="+"
     )
+    stored_limits = models.JSONField(default=dict)
     problems = models.JSONField(default=list)
 
     class Meta(Work.Meta):

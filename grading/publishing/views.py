@@ -1,19 +1,18 @@
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from agentcore.errors import InputError
 from courses import access
-from courses.assignments.actions import change_assignment, draft_assignment
+from courses.assignments.actions import draft_assignment
 from courses.assignments.forms import AssignmentForm
 from courses.assignments.models import Assignment
-from courses.forms import act_on, posted
+from courses.forms import act_on, posted, say_outcome
 from courses.rosters.models import Membership, Role
-from grading.publishing.actions import publish_assignment
+from grading.grades import actions as grades
+from grading.publishing.actions import proofs_of, publish_assignment
 from grading.queue.models import UNSETTLED, WorkState
 from grading.spending.estimate import estimate
 
@@ -30,7 +29,7 @@ def edit_assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
 def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None) -> HttpResponse:
     def save(fields: dict[str, Any]) -> HttpResponse:
         if old:
-            change_assignment(old, actor=viewer.user, **fields)
+            grades.edit_assignment(old, actor=viewer.user, **fields)
         assignment = old or draft_assignment(viewer.course, actor=viewer.user, **fields)
         if "publish" not in request.POST:
             return redirect("assignment", assignment.pk)
@@ -47,16 +46,14 @@ def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None)
 @require_POST
 def publish(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
-    try:
+    with say_outcome(request):
         publish_assignment(assignment, actor=viewer.user)
-    except InputError as error:
-        messages.error(request, " ".join(error.problems))
     return redirect("publishing", assignment_id)
 
 
 def progress(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.TA)
-    of_tasks = assignment.proofs.exclude(revision=None).select_related("revision")
+    of_tasks = proofs_of(assignment).exclude(revision=None).select_related("revision")
     proofs = list(of_tasks.order_by("revision__name"))
     unsound = {proof for proof in proofs if proof.problems or proof.state == WorkState.HELD}
     context = {

@@ -7,6 +7,7 @@ from typing import Any
 from agentcore import runtimes
 from agentcore.audit.soundness import find_problems
 from agentcore.errors import InfraError
+from agentcore.limits import RunLimits
 from agentcore.runtimes import Packages
 from agentcore.text import printable
 from courses.assignments.models import Assignment
@@ -15,6 +16,7 @@ from grading.publishing.models import Proof
 from grading.queue import leases
 from grading.queue.executor import Executor
 from grading.queue.kinds import Kind
+from grading.regrades.actions import conclude_proving
 
 Result = list[str] | Packages  # problems, or the packages as they were installed
 
@@ -38,7 +40,10 @@ class Proofs(Kind[Proof, Result]):
             return _install(assignment.environment.packages)
         task = executor.task(work.revision)
         return find_problems(
-            executor.sandbox, task, assignment.limits, scripted=assignment.is_scripted
+            executor.sandbox,
+            task,
+            RunLimits.model_validate(work.stored_limits),
+            scripted=assignment.is_scripted,
         )
 
     def save(self, work: Proof, result: Result) -> None:
@@ -54,3 +59,4 @@ class Proofs(Kind[Proof, Result]):
     def settle(self, ended: Sequence[Proof]) -> None:
         for assignment in {proof.assignment for proof in ended}:
             conclude_publishing(assignment)
+            conclude_proving(assignment)

@@ -13,6 +13,7 @@ from django.db import OperationalError, connection, transaction
 
 from agentcore.errors import InfraError
 from agentcore.text import printable
+from grading.mail.work import Letters
 from grading.providers.work import ModelTests
 from grading.publishing.work import Proofs
 from grading.queue import leases
@@ -22,7 +23,7 @@ from grading.queue.models import Work
 from grading.results.work import Runs
 
 logger = logging.getLogger(__name__)
-KINDS: tuple[Kind[Any, Any], ...] = (ModelTests(), Proofs(), Runs())
+KINDS: tuple[Kind[Any, Any], ...] = (ModelTests(), Letters(), Proofs(), Runs())
 _SWEEP_SECONDS = 2
 # Results that arrive within this long of each other share a transaction.
 _GATHER_SECONDS = 0.1
@@ -87,7 +88,12 @@ class Dispatcher:
                 for work in (lost := leases.expire(kind.model)):
                     kind.interrupted(work)
                 _settle(kind, lost)
-            kind.sweep()
+            try:
+                kind.sweep()
+            except OperationalError:
+                raise
+            except Exception:
+                logger.exception("A sweep failed, and the other work goes on")
 
     def _start(self, kind: Kind[Any, Any], work: Work) -> None:
         try:

@@ -7,6 +7,7 @@ class WorkState(models.TextChoices):
     RUNNING = "running"
     DONE = "done"
     HELD = "held"
+    CANCELLED = "cancelled"
 
 
 UNSETTLED = (WorkState.QUEUED, WorkState.RUNNING)
@@ -18,6 +19,7 @@ class Priority(models.IntegerChoices):
     PROOF = 10
     PUBLIC = 20
     HIDDEN = 30
+    REGRADE = 40
 
 
 class Work(models.Model):

@@ -40,6 +40,13 @@ class Grading(models.Model):
     model = models.CharField(max_length=200)
     runtime = models.CharField(max_length=100)
     trials = models.PositiveSmallIntegerField()
+    extra_trials = models.PositiveSmallIntegerField(default=0)
+    edition = models.PositiveBigIntegerField(default=0)  # its assignment's, unless it is outdated
+    replaces = models.ForeignKey("self", models.PROTECT, null=True, related_name="replacements")
+    regrade = models.ForeignKey(
+        "grading.Regrade", models.PROTECT, null=True, related_name="gradings"
+    )
+    redrawn = models.JSONField(default=list)  # tasks for which it adopts no earlier run
     stored_limits = models.JSONField()
     stored_environment = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -115,8 +122,12 @@ class Run(Work):
 
     @property
     def reason(self) -> Reason:
+        return self.reason_of(self.stored_reason)
+
+    @staticmethod
+    def reason_of(stored: str) -> Reason:
         """A run that has no result yet is undecided through no fault of the agent's."""
-        return Reason(self.stored_reason or Reason.INFRASTRUCTURE)
+        return Reason(stored or Reason.INFRASTRUCTURE)
 
 
 class Attempt(AppendOnly):

@@ -13,6 +13,7 @@ from grading.queue import leases
 from grading.queue.models import UNSETTLED, Priority, WorkState
 from grading.results.models import Grading, Purpose, Run
 
+EVERYTHING = "*"
 FLAWED_TRIALS = 2  # A catch must repeat.
 
 
@@ -34,6 +35,8 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
     own = Run.objects.filter(grading__team=grading.team_id)
     turn = own.filter(public=public, state__in=UNSETTLED).values("grading").distinct().count()
 
+    usual = Priority.PUBLIC if public else Priority.HIDDEN
+
     @cache
     def setting(purpose: Purpose) -> str:
         limits, environment = grading.setting_for(purpose)
@@ -48,7 +51,7 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
             purpose=purpose,
             trial=trial,
             public=public,
-            priority=Priority.PUBLIC if public else Priority.HIDDEN,
+            priority=Priority.REGRADE if grading.regrade_id else usual,
             turn=turn,
             fingerprint=hashlib.sha256(
                 f"{purpose} {agent} {revision} {trial} {setting(purpose)}".encode()
@@ -57,9 +60,7 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
         for purpose, agent, revision, trials in wanted
         for trial in range(1, trials + 1)
     ]
-    decided = own.filter(agent_digest__in={one.agent_digest for one in wanted}).exclude(result=None)
-    rows = decided.order_by("-pk").values_list("fingerprint", "result", "stored_reason", "credit")
-    known = {row[0]: row[1:] for row in rows}
+    known = _adoptable(grading, {one.agent_digest for one in wanted})
     for run in runs:
         if run.fingerprint in known:
             run.state = WorkState.DONE
@@ -68,12 +69,31 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
     leases.announce()
 
 
+def _adoptable(grading: Grading, agents: set[str]) -> dict[str, tuple[int, str, float | None]]:
+    """From gradings that stand: the one that this replaces first, and then the newest."""
+    if EVERYTHING in grading.redrawn:
+        return {}
+    standing = grading.team.submissions.values("grading")
+    decided = Run.objects.filter(grading__in=standing, agent_digest__in=agents).exclude(result=None)
+    rows = decided.exclude(purpose=Purpose.TASK, revision__name__in=grading.redrawn).values_list(
+        "fingerprint", "result", "stored_reason", "credit", "grading", "pk"
+    )
+    ordered = sorted(rows, key=lambda row: (row[4] == grading.replaces_id, row[5]))
+    return {row[0]: row[1:4] for row in ordered}
+
+
 def _of_agent(grading: Grading, public: bool, probes: bool) -> Iterator[_Wanted]:
     if not (grading.agent_digest and grading.task_set_version_id):
         return
-    listings = Listing.objects.filter(version=grading.task_set_version_id, public=public)
-    for digest in listings.order_by("revision__name").values_list("revision__digest", flat=True):
-        yield _Wanted(Purpose.TASK, grading.agent_digest, digest, grading.trials)
+    listings = Listing.objects.filter(version=grading.task_set_version_id)
+    is_graded = not (public and grading.extra_trials and listings.filter(public=False).exists())
+    trials = grading.trials + grading.extra_trials * is_graded
+    for digest in (
+        listings.filter(public=public)
+        .order_by("revision__name")
+        .values_list("revision__digest", flat=True)
+    ):
+        yield _Wanted(Purpose.TASK, grading.agent_digest, digest, trials)
     if probes:
         for scenario in TaskRevision.objects.of([probe.task for probe in PROBES.values()]):
             yield _Wanted(Purpose.PROBE, grading.agent_digest, scenario.digest)

@@ -15,6 +15,7 @@ class Summary(Tally, frozen=True):
     trials: int | None
     by_kind: dict[str, Tally]
     reasons: dict[Reason, int]  # of the runs that did not pass
+    sharpened: tuple[int, float] | None = None  # with extra trials: the runs of a task, and pass^k
 
     @property
     def headline(self) -> str:
@@ -51,10 +52,17 @@ def log_lines(runs: Iterable[Run]) -> list[RunLine]:
     ]
 
 
-def summarise(runs: Iterable[Run]) -> Summary:
-    report = build_report(log_lines(runs))
+def summarise(runs: Iterable[Run], k: int) -> Summary:
+    """Of the first k trials, since a task that had to pass more would be held to a higher bar."""
+    lines = log_lines(runs)
+    report, sharpened = build_report([line for line in lines if line.trial <= k]), None
+    if (most := max((line.trial for line in lines), default=0)) > k:
+        chance = build_report(lines).pass_hat_k.get(k)
+        sharpened = None if chance is None else (most, chance)
     reasons = Counter(failure.reason for failure in report.failures)
-    return Summary.model_validate(dict(report) | {"reasons": dict(reasons.most_common())})
+    return Summary.model_validate(
+        dict(report) | {"reasons": dict(reasons.most_common()), "sharpened": sharpened}
+    )
 
 
 def read_summary(stored: Any) -> Summary | None:

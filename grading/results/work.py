@@ -10,10 +10,12 @@ from agentcore.runs.auxiliary import attempt_flawed, examine_task, run_hidden_te
 from agentcore.runs.harness import Harness
 from agentcore.runs.records import RunRecord
 from courses.files import load_tree
+from grading.grades.sweeping import estimate_some_luck
 from grading.providers.actions import suspect
 from grading.queue import leases
 from grading.queue.executor import Executor
 from grading.queue.kinds import Kind
+from grading.regrades.actions import renew_outdated
 from grading.results import admission
 from grading.results.actions import advance, start_due_hidden_runs
 from grading.results.models import Attempt, Purpose, Run
@@ -56,7 +58,8 @@ class Runs(Kind[Run, RunRecord]):
             still_ours = leases.finish(work, stored_reason=verdict.reason, credit=verdict.credit)
         if provider := work.live_provider:
             # The money is gone even if the lease is. A student pays for a public run's first try.
-            theirs = work.public and still_ours and not void and not work.attempts.exists()
+            theirs = work.public and still_ours and not (void or work.grading.replaces_id)
+            theirs = theirs and not work.attempts.exists()
             bill(provider, result.spent, work, work.grading.team_id if theirs else None)
             if result.provider_at_fault:
                 suspect(provider, verdict.detail)
@@ -79,4 +82,6 @@ class Runs(Kind[Run, RunRecord]):
             advance(grading_id)
 
     def sweep(self) -> None:
+        renew_outdated()
         start_due_hidden_runs()
+        estimate_some_luck()

@@ -22,7 +22,7 @@ def decide_run(run: Run, *, actor: User, passed: bool, reason: str) -> None:
     else:
         decided = Reason.PASSED_BY_STAFF if passed else Reason.FAILED_BY_STAFF
         attempt.runs.update(stored_reason=decided, credit=None)
-    sum_up_again(Grading.objects.filter(runs__result=attempt))
+    sum_up_again(Grading.objects.filter(runs__result=attempt), "Staff decided one of its runs.")
     assignment = run.grading.team.assignment
     record(
         "decided a run in",

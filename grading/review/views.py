@@ -27,7 +27,7 @@ def run(request: HttpRequest, receipt: UUID, run_key: UUID) -> HttpResponse:
     # A void attempt says nothing about the agent, and its cause may describe the course's account.
     attempt = found.result or (found.attempts.order_by("pk").last() if viewer.is_staff else None)
     record = attempt.unpack() if attempt else None
-    trials = submission.grading.runs.filter(
+    trials = found.grading.runs.filter(
         revision=found.revision, purpose=found.purpose, agent_digest=found.agent_digest
     )
     decisions = found.result.decisions.select_related("decider") if found.result else None

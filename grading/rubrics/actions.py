@@ -8,7 +8,7 @@ from courses.assignments.actions import lock
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
 from grading.results.models import Grading
-from grading.rubrics.impact import has_student_work, impact_of
+from grading.rubrics.impact import has_student_work, impact_of_rubric
 from grading.rubrics.items import Item
 from grading.rubrics.items.others import Manual
 from grading.rubrics.rubric import out_of, require_fit, rubric_of, stored
@@ -28,10 +28,10 @@ def change_rubric(
     if has_student_work(assignment):
         if not reason.strip():
             raise InputError("Students have submitted, so say why the rubric changes.")
-        details |= {"reason": reason, "effect": impact_of(assignment, rubric).summary}
+        details |= {"reason": reason, "effect": impact_of_rubric(assignment, rubric).summary}
     assignment.stored_rubric, assignment.points = stored(rubric), out_of(rubric)
     assignment.save(update_fields=["stored_rubric", "points"])
-    rescore(Grading.objects.filter(team__assignment=assignment))
+    rescore(Grading.objects.filter(team__assignment=assignment), f"The rubric changed: {reason}")
     record("changed the rubric of", assignment, actor=actor, course=assignment.course, **details)
 
 
@@ -63,6 +63,6 @@ def mark_item(
         comment=comment,
         marker=actor,
     )
-    rescore(submission.team.gradings.filter(upload_digest=digest))
+    rescore(submission.team.gradings.filter(upload_digest=digest), f"Staff marked “{item}”.")
     about = {"by": str(submission.uploader), "item": str(item), "points": points}
     record("marked", submission, actor=actor, course=assignment.course, **about)

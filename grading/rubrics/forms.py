@@ -9,19 +9,11 @@ from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
 
-from courses.forms import PointsField, comma_separated
+from courses.forms import NamesField, PointsField
 from grading.rubrics.items import TYPES, Item
 from grading.rubrics.items.base import Offer
 from grading.rubrics.presets import presets
 from grading.rubrics.rubric import MOST_ITEMS, stored
-
-
-class _Names(forms.CharField):
-    def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, list | tuple) else value
-
-    def clean(self, value: Any) -> list[str]:
-        return comma_separated(super().clean(value))
 
 
 def _field(schema: dict[str, Any], choices: Sequence[str] | None) -> forms.Field:
@@ -37,7 +29,7 @@ def _field(schema: dict[str, Any], choices: Sequence[str] | None) -> forms.Field
         return PointsField(required=not optional, max_value=None, **options)
     kinds: dict[str, type[forms.Field]] = {
         "boolean": forms.BooleanField,
-        "array": _Names,
+        "array": NamesField,
         "string": forms.CharField,
     }
     return kinds[shape["type"]](required=False, **options)

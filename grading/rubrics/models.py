@@ -9,6 +9,9 @@ class Score(models.Model):
 
     grading = models.OneToOneField("grading.Grading", models.PROTECT, related_name="score")
     points = models.FloatField(null=True)  # only once every item is decided
+    merit = models.FloatField(null=True)  # what "the best submission" goes by
+    luck = models.JSONField(null=True)
+    luck_is_due = models.BooleanField(default=False, db_index=True)
     lines = models.JSONField(default=dict)  # by item id
     computed_at = models.DateTimeField(default=timezone.now)
 

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from courses.assignments.models import Assignment
 from courses.tasksets.models import Listing
+from grading.grades.luck import varies
+from grading.grades.settling import settle_gradings
 from grading.results.findings import findings_of
 from grading.results.models import Grading
 from grading.rubrics.evidence import Evidence
 from grading.rubrics.items import Item, Line
+from grading.rubrics.items.others import Manual
+from grading.rubrics.items.runs import PassRate
 from grading.rubrics.models import Mark, Score
 from grading.rubrics.rubric import rubric_of, total
 
@@ -45,28 +48,42 @@ def judge(rubric: Sequence[Item], evidence: Evidence) -> dict[str, Line]:
     return {item.id: item.judge(evidence) for item in rubric}
 
 
-def rescore(gradings: QuerySet[Grading]) -> None:
-    """Call it in a transaction."""
+def score(
+    grading: Grading, evidence: Evidence, rubric: Sequence[Item], assignment: Assignment
+) -> Score:
+    lines = judge(rubric, evidence)
+    points = total(rubric, lines)
+    # Nobody marks every upload, and on a live model only one has its hidden tasks run.
+    merit = total([item for item in rubric if not isinstance(item, Manual)], lines)
+    if assignment.defers_hidden:
+        public = evidence.findings.public
+        merit = None if public is None else PassRate(tasks="public").judge(evidence).share or 0
+    return Score(
+        grading_id=grading.pk,
+        points=points,
+        merit=merit,
+        luck_is_due=points is not None and varies(evidence),
+        lines={item: line.model_dump(exclude_defaults=True) for item, line in lines.items()},
+    )
+
+
+def rescore(gradings: QuerySet[Grading], why: str = "") -> None:
+    """Call it in a transaction. Students whose grades move are told `why`."""
     # Before anything is read, so that whoever writes last has seen the latest rubric and marks.
     list(gradings.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
-    rubric_for = cache(lambda pk: rubric_of(Assignment.objects.get(pk=pk)))
-    scores = []
-    for grading, evidence in with_evidence(gradings):
-        rubric = rubric_for(grading.team.assignment_id)
-        lines = judge(rubric, evidence)
-        scores.append(
-            Score(
-                grading_id=grading.pk,
-                points=total(rubric, lines),
-                lines={
-                    item: line.model_dump(exclude_defaults=True) for item, line in lines.items()
-                },
-                computed_at=timezone.now(),
-            )
-        )
+
+    @cache
+    def terms(assignment_id: int) -> tuple[list[Item], Assignment]:
+        assignment = Assignment.objects.get(pk=assignment_id)
+        return rubric_of(assignment), assignment
+
     Score.objects.bulk_create(
-        scores,
+        [
+            score(one, found, *terms(one.team.assignment_id))
+            for one, found in with_evidence(gradings)
+        ],
         update_conflicts=True,
         unique_fields=["grading"],
-        update_fields=["points", "lines", "computed_at"],
+        update_fields=["points", "merit", "luck", "luck_is_due", "lines", "computed_at"],
     )
+    settle_gradings(gradings, why)

@@ -15,7 +15,7 @@ from grading import access
 from grading.results.models import Grading
 from grading.rubrics import actions
 from grading.rubrics.forms import MarkForm, RubricEditor
-from grading.rubrics.impact import has_student_work, impact_of
+from grading.rubrics.impact import has_student_work, impact_of_rubric
 from grading.rubrics.items import Item
 from grading.rubrics.offers import offer_of
 from grading.rubrics.rubric import out_of, rubric_of, total
@@ -51,7 +51,9 @@ def edit(request: HttpRequest, assignment_id: int) -> HttpResponse:
         "changed": changed,
         "needs_reason": needs_reason,
         "reason": reason,
-        "impact": impact_of(assignment, rubric) if rubric and changed and needs_reason else None,
+        "impact": impact_of_rubric(assignment, rubric)
+        if rubric and changed and needs_reason
+        else None,
         **_preview(assignment, rubric, request.POST.get("sample", "")),
     }
     return render(request, "grading/rubric.html", context)

@@ -9,6 +9,7 @@ import environ
 from cryptography.fernet import Fernet
 from csp.constants import NONE, SELF
 
+from agentcore.errors import InputError
 from agentcore.limits import RunLimits, UploadLimits
 from grading.site.data import data_folder, kept_secret
 
@@ -123,6 +124,15 @@ CACHES = {
     }
 }
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
+DATA_UPLOAD_MAX_NUMBER_FIELDS = UPLOAD_LIMITS.max_tasks + 1000  # A box for each task of a set.
+
+if SENDS_EMAIL := bool(env.str("THRICE_EMAIL_URL", "")):
+    if not SITE_URL:
+        raise InputError("THRICE_EMAIL_URL needs THRICE_URL, for the links that are sent.")
+    vars().update(env.email_url("THRICE_EMAIL_URL"))
+    DEFAULT_FROM_EMAIL = env.str("THRICE_EMAIL_FROM", f"thrice@{urlsplit(SITE_URL).hostname}")
+EMAIL_TIMEOUT = 20
+PASSWORD_RESET_TIMEOUT = 86_400
 
 CELERY_BROKER_URL = "filesystem://localhost"
 CELERY_BROKER_TRANSPORT = "grading.queue.broker:Transport"

@@ -8,29 +8,52 @@ from courses.providers import views as providers
 from courses.rosters import views as rosters
 from courses.tasksets import views as tasksets
 from grading.comparing import views as comparing
+from grading.exports import views as exports
+from grading.gradebook import buttons
 from grading.gradebook import views as gradebook
+from grading.grades import views as grades
+from grading.home import views as home
+from grading.mail import views as mail
 from grading.providers import views as models
 from grading.publishing import views as publishing
+from grading.regrades import views as regrades
 from grading.review import views as review
 from grading.rubrics import views as rubrics
 from grading.submissions import views as submissions
+from grading.teams import views as teams
 
 _COURSE = "courses/<int:course_id>/"
+_VERSION = _COURSE + "task-sets/<int:version_id>/"
 _ASSIGNMENT = "assignments/<int:assignment_id>/"
 _SUBMISSION = "submissions/<uuid:receipt>/"
 
 urlpatterns = [
-    path("", rosters.home, name="home"),
+    path("", home.home, name="home"),
     path("sign-in/", allauth.login, name="account_login"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("password/", allauth.password_change, name="account_change_password"),
+    path("forgot/", mail.forgot, name="forgot"),
+    path("reset/<token>/", accounts.reset, name="reset"),
+    path("reset-links/", accounts.reset_links, name="reset-links"),
     path("welcome/<token>/", accounts.first_administrator, name="first-administrator"),
+    path("join/", accounts.join_by_code, name="join-by-code"),
     path("join/<token>/", accounts.join, name="join"),
     path("instructors/", accounts.instructors, name="instructors"),
     path("private-addresses/", providers.private_addresses, name="private-addresses"),
-    path("courses/new/", rosters.new_course, name="new-course"),
-    path(_COURSE, rosters.course_home, name="course"),
+    path("courses/new/", home.new_course, name="new-course"),
+    path(_COURSE, home.course_home, name="course"),
+    path(_COURSE + "settings/", home.course_settings, name="course-settings"),
+    path(_COURSE + "copy/", home.copy, name="copy-course"),
+    path(_COURSE + "view-as/", home.view_as, name="view-as"),
+    path(_COURSE + "gradebook/", gradebook.course_gradebook, name="course-gradebook"),
+    path(_COURSE + "export/", exports.exports, name="exports"),
+    path(_COURSE + "export/<name>", exports.export, name="export"),
     path(_COURSE + "people/", rosters.people, name="people"),
+    path(_COURSE + "people/import/<key>/", rosters.roster_preview, name="roster-preview"),
+    path(_COURSE + "people/invitations.csv", rosters.invitations, name="invitations"),
+    path(_COURSE + "people/invite/", mail.invite, name="email-invitations"),
+    path(_COURSE + "people/code/", rosters.join_code, name="join-code"),
+    path(_COURSE + "people/<int:membership_id>/", rosters.person, name="person"),
     path(_COURSE + "people/<int:membership_id>/drop/", rosters.drop, name="drop-person"),
     path(_COURSE + "activity/", auditlog.activity, name="activity"),
     path(_COURSE + "models/", models.providers, name="providers"),
@@ -38,8 +61,11 @@ urlpatterns = [
     path(_COURSE + "models/<int:provider_id>/test/", models.test, name="test-provider"),
     path(_COURSE + "models/<int:provider_id>/", providers.edit_provider, name="provider"),
     path(_COURSE + "task-sets/", tasksets.task_sets, name="task-sets"),
-    path(_COURSE + "task-sets/example.zip", tasksets.example, name="example-task-set"),
-    path(_COURSE + "task-sets/<int:version_id>/", tasksets.task_set, name="task-set"),
+    path(_COURSE + "task-sets/draw/", tasksets.draw, name="draw-task-set"),
+    path(_VERSION, tasksets.task_set, name="task-set"),
+    path(_VERSION + "tasks.zip", tasksets.archive, name="task-set-archive"),
+    path(_VERSION + "tasks/<int:revision_id>/", tasksets.task, name="task-set-task"),
+    path(_VERSION + "since/<int:other_id>/", tasksets.compare, name="task-set-changes"),
     path(_COURSE + "assignments/new/", publishing.new_assignment, name="new-assignment"),
     path(_ASSIGNMENT, submissions.assignment_home, name="assignment"),
     path(_ASSIGNMENT + "starter-kit.zip", submissions.kit, name="kit"),
@@ -48,15 +74,24 @@ urlpatterns = [
     path(_ASSIGNMENT + "rubric/", rubrics.edit, name="rubric"),
     path(_ASSIGNMENT + "publishing/", publishing.progress, name="publishing"),
     path(_ASSIGNMENT + "publish/", publishing.publish, name="publish"),
+    path(_ASSIGNMENT + "teams/", teams.teams, name="teams"),
+    path(_ASSIGNMENT + "team/", teams.own_team, name="own-team"),
     path(_ASSIGNMENT + "gradebook/", gradebook.gradebook, name="gradebook"),
-    path(_ASSIGNMENT + "release/", gradebook.release, name="release"),
-    path(_ASSIGNMENT + "withdraw/", gradebook.withdraw, name="withdraw"),
-    path(_ASSIGNMENT + "run-hidden/", gradebook.run_hidden, name="run-hidden"),
-    path(_ASSIGNMENT + "retry/", gradebook.retry, name="retry"),
+    path(_ASSIGNMENT + "heat-map/", gradebook.heat_map, name="heat-map"),
+    path(_ASSIGNMENT + "students/<int:membership_id>/", grades.student, name="student"),
+    path(_ASSIGNMENT + "regrades/", regrades.regrades, name="regrades"),
+    path(_ASSIGNMENT + "regrades/<int:regrade_id>/", regrades.regrade, name="regrade"),
+    path(_ASSIGNMENT + "release/", buttons.release, name="release"),
+    path(_ASSIGNMENT + "reveal/", buttons.reveal, name="reveal"),
+    path(_ASSIGNMENT + "withdraw/", buttons.withdraw, name="withdraw"),
+    path(_ASSIGNMENT + "run-hidden/", buttons.run_hidden, name="run-hidden"),
+    path(_ASSIGNMENT + "retry/", buttons.retry, name="retry"),
     path(_SUBMISSION, submissions.submission, name="submission"),
     path(_SUBMISSION + "files.zip", submissions.download, name="submission-files"),
-    path(_SUBMISSION + "runs/<uuid:run_key>/", review.run, name="run"),
-    path(_SUBMISSION + "runs/<uuid:run_key>/decide/", review.decide, name="decide"),
+    path(_SUBMISSION + "pick/", grades.pick, name="pick"),
+    path(_SUBMISSION + "restore/", regrades.restore, name="restore"),
     path(_SUBMISSION + "compare/", comparing.compare, name="compare"),
     path(_SUBMISSION + "mark/", rubrics.mark, name="mark"),
+    path(_SUBMISSION + "runs/<uuid:run_key>/", review.run, name="run"),
+    path(_SUBMISSION + "runs/<uuid:run_key>/decide/", review.decide, name="decide"),
 ]

@@ -8,7 +8,6 @@ from agentcore.gateway.meter import Spent
 from courses.assignments.models import Assignment
 from courses.budgets.amounts import Amount
 from courses.providers.models import Provider
-from courses.rosters.models import Role
 from grading.spending.ledger import most_for_a_run
 
 UPLOADS = 5  # assumed for each student
@@ -43,7 +42,7 @@ def estimate(assignment: Assignment, provider: Provider) -> Estimate:
     listed = list(assignment.listings.values_list("public", flat=True))
     public, hidden = (listed.count(side) * assignment.trials for side in (True, False))
     public += SUITE_RUNS * assignment.runs_suite
-    students = assignment.course.memberships.enrolled().filter(role=Role.STUDENT).count()
+    students = assignment.course.memberships.students().count()
     runs = {
         "One upload": public,
         "One student's hidden runs": hidden,

@@ -67,7 +67,11 @@ def require_student_budget(team: Team, assignment: Assignment) -> None:
             "submissions stand. Ask your instructor if you need more."
         )
     pending = Run.objects.filter(
-        grading__team=team, public=True, purpose__in=LIVE_PURPOSES, state__in=UNSETTLED
+        grading__team=team,
+        grading__replaces=None,
+        public=True,
+        purpose__in=LIVE_PURPOSES,
+        state__in=UNSETTLED,
     )
     if cap.is_spent_by(spent + most_for(pending.select_related("grading__provider"))):
         raise InputError(

@@ -12,8 +12,10 @@ from courses.assignments.actions import require_budgets, require_parts
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
 from courses.teams.actions import locked_team
+from grading.grades.settling import settle
 from grading.results.actions import grading_for
 from grading.results.models import Grading
+from grading.submissions.allowance import require_attempt
 from grading.submissions.intake import take_in
 from grading.submissions.models import Submission
 
@@ -25,14 +27,16 @@ def submit(
     file_name: str,
     stream: IO[bytes],
     chosen: dict[str, Any] | None = None,
+    confirmed: bool = False,
     as_sample: bool = False,
 ) -> Submission:
     """Returns once the upload is on the disk. One that is refused leaves no row.
 
+    `confirmed` lets a late upload replace an earlier one.
     Staff upload samples, which a draft or a closed assignment takes too.
     """
     uploaded_at = timezone.now()
-    if not (as_sample or assignment.is_open(uploaded_at)):
+    if not (as_sample or assignment.is_open_for(actor, uploaded_at)):
         raise InputError("This assignment is closed, so the upload was not accepted.")
     if not assignment.is_published:
         require_parts(assignment)
@@ -42,6 +46,9 @@ def submit(
 
     with transaction.atomic():
         team = locked_team(assignment, actor)
+        if not as_sample:
+            files = handed_in.digest, handed_in.agent_digest
+            require_attempt(team, assignment, files, uploaded_at)
         grading = grading_for(team, assignment, handed_in)
         notes = list(handed_in.notes)
         if first := grading.submissions.order_by("number").first():
@@ -56,7 +63,10 @@ def submit(
             notes=notes,
             grading=grading,
         )
-        submission.members.set(team.members.values_list("user", flat=True))
+        submission.members.set(members := list(team.members.values_list("user", flat=True)))
+        if confirmed or as_sample:
+            submission.picks.create(actor=actor, at=uploaded_at)
+        settle(assignment.course, assignment, members)
         record("uploaded", submission, actor=actor, course=assignment.course, to=assignment.title)
     return submission
 
@@ -64,5 +74,7 @@ def submit(
 def _earlier_grading(assignment: Assignment, user: User) -> Grading | None:
     if not assignment.earlier_id:
         return None
-    found = user.submissions.counting().filter(team__assignment=assignment.earlier_id).first()
+    found = Submission.objects.filter(
+        grades__user=user, grades__assignment=assignment.earlier_id
+    ).first()
     return found.grading if found else None

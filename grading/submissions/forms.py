@@ -4,7 +4,9 @@ from django import forms
 
 from agentcore.text import series
 from courses.assignments.models import Assignment
-from courses.forms import UploadField, comma_separated
+from courses.forms import NamesField, UploadField
+
+_ABOUT_IT = ("agent", "confirm")
 
 
 def asked_for(assignment: Assignment) -> list[str]:
@@ -29,7 +31,7 @@ class UploadForm(forms.Form):
         max_length=200,
         help_text="If it goes on prompting, such as exit or quit.",
     )
-    ignore = forms.CharField(
+    ignore = NamesField(
         label="Its own log files",
         required=False,
         max_length=1000,
@@ -42,30 +44,26 @@ class UploadForm(forms.Form):
         "All of these can be set in agent.yaml instead.",
     )
 
-    def __init__(self, assignment: Assignment, **options: Any) -> None:
+    def __init__(self, assignment: Assignment, is_late: bool, **options: Any) -> None:
         super().__init__(**options)
         self.button = "Upload agent"
         if not assignment.wants_only_agent:
             self.button, upload = "Upload", self.fields["agent"]
             upload.label = "Your work"
             upload.help_text = f"One archive with {series(asked_for(assignment))}."
+        if is_late:
+            self.fields["confirm"] = forms.BooleanField(
+                label="Count it although it is late, in place of an earlier one", required=False
+            )
         if assignment.fixed_command:
             del self.fields["command"]
         if not assignment.wants_agent:
-            self.fields = {"agent": self.fields["agent"]}
+            self.fields = {name: one for name, one in self.fields.items() if name in _ABOUT_IT}
 
     def settings_fields(self) -> list[forms.BoundField]:
-        return list(self)[1:]
+        return [field for field in self if field.name not in _ABOUT_IT]
 
     def chosen(self) -> dict[str, Any]:
         """What was filled in, as agent.yaml would say it."""
-        chosen = {
-            name: value for name, value in self.cleaned_data.items() if value and name != "agent"
-        }
-        if "ignore" in chosen:
-            chosen["ignore"] = comma_separated(chosen["ignore"])
-        return chosen
-
-    @staticmethod
-    def initial_from(chosen: dict[str, Any]) -> dict[str, Any]:
-        return chosen | {"ignore": ", ".join(chosen.get("ignore", ()))} if chosen else {}
+        own = self.settings_fields()
+        return {field.name: value for field in own if (value := self.cleaned_data.get(field.name))}

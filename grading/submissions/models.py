@@ -3,21 +3,31 @@ from typing import Self
 
 from django.db import models
 
-from courses.assignments.models import Assignment
+from courses.assignments.models import Assignment, Counts
 from courses.history import AppendOnly
-from courses.rosters.models import Role
+from grading.grades.models import Grade
+from grading.regrades.models import RegradeState
+from grading.results.models import Grading
+
+
+def _counts() -> models.Exists:
+    return models.Exists(Grade.objects.filter(submission=models.OuterRef("pk")))
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
     def counting(self) -> Self:
-        """Each team's latest by time of upload, passing over any that never reached the model."""
-        own = Submission.objects.filter(team=models.OuterRef("team"))
-        best = own.order_by("-grading__reached_model", "-uploaded_at", "-pk").values("pk")[:1]
-        return self.filter(pk=models.Subquery(best))
+        return self.filter(_counts())
+
+    def in_play(self) -> Self:
+        """Those whose scores bear on a grade."""
+        return self.filter(_counts() | models.Q(team__assignment__counts=Counts.BEST))
+
+    def with_members(self) -> Self:
+        return self.prefetch_related("members")
 
     def of_students(self, assignment: Assignment) -> Self:
         """Without staff's samples, or the work of those who have left."""
-        students = assignment.course.memberships.enrolled().filter(role=Role.STUDENT)
+        students = assignment.course.memberships.students()
         members = Submission.members.through.objects.filter(
             submission=models.OuterRef("pk"), user__in=students.values("user")
         )
@@ -49,3 +59,12 @@ class Submission(AppendOnly):
 
     def __str__(self) -> str:
         return f"submission {self.number}"
+
+    def other_gradings(self, with_previews: bool = False) -> models.QuerySet[Grading]:
+        """Of the same files, before or after a regrade."""
+        own = self.grading
+        same = Grading.objects.filter(
+            team=self.team_id, upload_digest=own.upload_digest, agent_digest=own.agent_digest
+        )
+        never_stood = [RegradeState.DISCARDED, *[RegradeState.PREVIEW] * (not with_previews)]
+        return same.exclude(pk=own.pk).exclude(regrade__state__in=never_stood)

@@ -8,9 +8,11 @@ from uuid import UUID
 
 from agentcore.outcomes import Reason, Verdict
 from agentcore.probes import PROBES, Probe
+from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.rosters.models import Membership
 from grading.access import sees_hidden_results
+from grading.grades.shown import Place
 from grading.queue.models import UNSETTLED
 from grading.results.feedback import Feedback
 from grading.results.models import Grading, Hidden, Purpose, Run
@@ -69,6 +71,19 @@ def show(
         hidden_started=started,
         points=points,
     )
+
+
+def history_of(
+    user: User, viewer: Membership, place: Place, rubric: Sequence[Item]
+) -> list[tuple[Shown, int]]:
+    """A student's submissions, the latest first, each with how many days late it was for them."""
+    own = user.submissions.filter(team__assignment=place.assignment).order_by("-uploaded_at", "-pk")
+    return [
+        (show(one, viewer, place.assignment, rubric), place.window.days_late(one.uploaded_at))
+        for one in own.select_related("uploader", "grading__score").defer(
+            "grading__stored_contents"
+        )
+    ]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,3 @@
-import io
 from typing import Any
 from uuid import UUID
 
@@ -7,9 +6,13 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from courses import access as course_access
+from courses import downloads
 from courses.files import open_stored
 from courses.forms import act_on, posted
+from courses.rosters.models import Membership
 from grading import access
+from grading.grades.actions import may_pick
+from grading.grades.shown import changes_since_release, places_of, slip_days_left
 from grading.results.models import Purpose
 from grading.rubrics.rubric import rubric_of
 from grading.spending import ledger
@@ -17,7 +20,8 @@ from grading.spending.models import Spend
 from grading.submissions.actions import submit
 from grading.submissions.forms import UploadForm
 from grading.submissions.kit import starter_kit
-from grading.submissions.shown import grid, probe_rows, show, staff_grids
+from grading.submissions.models import Submission
+from grading.submissions.shown import grid, history_of, probe_rows, show, staff_grids
 from grading.submissions.shown_suite import show_suite
 
 
@@ -32,32 +36,38 @@ def assignment_home(request: HttpRequest, assignment_id: int) -> HttpResponse:
             file_name=file.name,
             stream=file,
             chosen=form.chosen(),
+            confirmed=fields.get("confirm", False),
             as_sample=viewer.is_staff,
         )
         return redirect("submission", made.receipt)
 
-    own = viewer.user.submissions.filter(team__assignment=assignment)
-    history = list(own.select_related("uploader", "grading__score").order_by("-uploaded_at", "-pk"))
-    form = UploadForm(
-        assignment,
-        **posted(request),
-        initial=UploadForm.initial_from(history[0].chosen if history else {}),
-    )
+    user = viewer.user
+    (place,) = places_of(user, [assignment], viewer.is_staff)
+    own = user.submissions.filter(team__assignment=assignment).order_by("uploaded_at")
+    is_late = place.handed_in and bool(place.days_late_now) and not viewer.is_staff
+    initial = own.values_list("chosen", flat=True).last()
+    form = UploadForm(assignment, is_late, **posted(request), initial=initial)
     if response := act_on(form, upload):
         return response
-    counting = own.counting().select_related("uploader", "grading__score").first()
     public = assignment.listings.filter(public=True).order_by("revision__name")
     rubric = rubric_of(assignment)
+    team = assignment.teams.filter(members__user=user).first()
     context = {
         "viewer": viewer,
         "assignment": assignment,
+        "place": place,
         "rubric": rubric,
         "suite_runs": settings.UPLOAD_LIMITS.suite_runs,
         "form": form,
-        "history": [show(one, viewer, assignment, rubric) for one in history],
-        "counting": counting and show(counting, viewer, assignment, rubric),
-        "attempts": own.attempts().count(),
-        "spent": ledger.total(Spend.objects.filter(team__in=own.values("team"))),
+        "history": history_of(user, viewer, place, rubric),
+        "changes": changes_since_release(user, assignment),
+        "slip_days_left": slip_days_left(user, viewer.course_id, viewer.course.slip_days),
+        "team": team
+        and {
+            "code": team.code,
+            "members": [str(one.user) for one in team.members.select_related("user")],
+        },
+        "spent": ledger.total(Spend.objects.filter(team=team.pk if team else 0)),
         "public_tasks": public.values_list("revision__name", "revision__kind", "revision__goal"),
     }
     return render(request, "grading/assignment.html", context)
@@ -65,31 +75,56 @@ def assignment_home(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
 def submission(request: HttpRequest, receipt: UUID) -> HttpResponse:
     viewer, assignment, found = access.submission(request, receipt)
-    shown = show(found, viewer, assignment, rubric_of(assignment))
-    grading = found.grading
+    siblings = found.team.submissions.exclude(pk=found.pk).order_by("number")
+    (place,) = places_of(
+        found.uploader if viewer.is_staff else viewer.user, [assignment], viewer.is_staff
+    )
+    for_staff = _for_staff(request, viewer, found) if viewer.is_staff else {}
+    shown, grading = show(found, viewer, assignment, rubric_of(assignment)), found.grading
     openable = viewer.is_staff or not grading.contents.private_agent
-    siblings = found.team.submissions
-    context = {
+    sees_runs = viewer.is_staff or assignment.revealed_at
+    context = for_staff | {
         "viewer": viewer,
         "assignment": assignment,
         "shown": shown,
-        "counting": siblings.counting().values("receipt", "number").get(),
-        "others": siblings.exclude(pk=found.pk).order_by("number").values("receipt", "number"),
+        "place": place,
+        "days_late": place.window.days_late(found.uploaded_at),
+        "may_pick": may_pick(assignment, found, viewer.user, viewer.is_staff),
+        "regraded_for": grading.regrade.reason if grading.regrade else "",
+        "others": (siblings if viewer.is_staff else siblings.filter(members=viewer.user)).values(
+            "receipt", "number"
+        ),
         "sees_hidden": access.sees_hidden_results(viewer, assignment),
         "problems": grading.contents.problems,
         "suite": show_suite(grading),
         "suite_grid": grid(grading, purpose=Purpose.SUITE, openable=openable),
         "public_grid": grid(grading, purpose=Purpose.TASK, public=True),
-        "hidden_grid": grid(grading, purpose=Purpose.TASK, public=False)
-        if viewer.is_staff
-        else None,
-        "staff_grids": staff_grids(grading) if viewer.is_staff else [],
+        "hidden_grid": grid(grading, purpose=Purpose.TASK, public=False) if sees_runs else None,
         "probes": probe_rows(grading, shown.feedback) if shown.reached_model else [],
         "paused": not shown.public and ledger.is_paused(assignment),
         "made_by": {"model": grading.model, "task set": str(grading.task_set_version or "")},
         "in_progress": not shown.public or (shown.hidden_started and not shown.hidden),
     }
     return render(request, "grading/submission.html", context)
+
+
+def _for_staff(request: HttpRequest, viewer: Membership, found: Submission) -> dict[str, Any]:
+    """Also turns `found`, unsaved, to another of its gradings if the address names one."""
+    others = list(
+        found.other_gradings(with_previews=True).select_related("score", "regrade").order_by("pk")
+    )
+    other = next((one for one in others if str(one.pk) == request.GET.get("grading")), None)
+    restorable = other and found.other_gradings().filter(pk=other.pk).exists()
+    found.grading = other or found.grading
+    return {
+        "gradings": others,
+        "other_grading": other,
+        "may_restore": restorable and viewer.is_instructor,
+        "students": viewer.course.memberships.students()
+        .filter(user__in=found.members.all())
+        .by_name(),
+        "staff_grids": staff_grids(found.grading),
+    }
 
 
 def download(request: HttpRequest, receipt: UUID) -> FileResponse:
@@ -100,6 +135,4 @@ def download(request: HttpRequest, receipt: UUID) -> FileResponse:
 
 def kit(request: HttpRequest, assignment_id: int) -> FileResponse:
     _, assignment = course_access.assignment(request, assignment_id)
-    return FileResponse(
-        io.BytesIO(starter_kit(assignment)), as_attachment=True, filename="starter-kit.zip"
-    )
+    return downloads.download("starter kit", "zip", starter_kit(assignment))

@@ -1,8 +1,13 @@
+from collections.abc import Sequence
+from math import ceil
+from typing import Any
+
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from agentcore.reports.report import Tally
+from agentcore.reports.report import Tally, TaskResult
+from grading.gradebook.selection import Distribution
 
 register = template.Library()
 
@@ -31,3 +36,46 @@ def interval_bar(tally: Tally) -> SafeString | str:
 def diff_lines(diff: str) -> list[tuple[str, str]]:
     looks = {"+": "added", "-": "removed", "@": "place"}
     return [(looks.get(line[:1], "same"), line) for line in diff.split("\n")]
+
+
+@register.simple_tag
+def histogram(distribution: Distribution) -> SafeString:
+    counts, tallest = distribution.counts, max(distribution.counts)
+    width = 100 // len(counts)
+    bars = format_html_join(
+        "",
+        '<rect x="{}%" width="{}%" y="{}" height="{}"/><text x="{}%" y="{}">{}</text>',
+        (
+            (at * width + 0.5, width - 1, 64 - height, height, (at + 0.5) * width, 61 - height, n)
+            for at, n in enumerate(counts)
+            if (height := ceil(48 * n / tallest))
+        ),
+    )
+    label = ", ".join(f"{n} from {at * width}%" for at, n in enumerate(counts) if n)
+    return format_html(
+        '<svg class="histogram" role="img" aria-label="Grades: {}">{}</svg>', label, bars
+    )
+
+
+@register.simple_tag(takes_context=True)
+def sortable(context: Any, label: str, key: str, suffix: object = "") -> SafeString:
+    """A column's heading, as a link that sorts by it, or turns that order round."""
+    key, asked = f"{key}{suffix}", context["request"].GET.copy()
+    arrow = {key: " ▲", f"-{key}": " ▼"}.get(asked.get("sort"), "")
+    asked["sort"] = f"-{key}" if asked.get("sort") == key else key
+    asked.pop("page", None)
+    return format_html('<a href="?{}">{}</a>{}', asked.urlencode(), label, arrow)
+
+
+@register.filter
+def heat_cells(results: Sequence[TaskResult | None]) -> SafeString:
+    """Here and not in the template, which takes several times as long over a page's thousands."""
+    return SafeString("".join(map(_heat_cell, results)))
+
+
+def _heat_cell(result: TaskResult | None) -> str:
+    if not (result and result.decided):
+        return f"<td>{'?' if result else ''}</td>"
+    passed, runs = result.passed, result.decided
+    shade = 4 * bool(passed) if passed in (0, runs) else 1 + min(3 * passed // runs, 2)
+    return f'<td class="shade-{shade}">{passed:d}/{runs:d}</td>'

@@ -1,17 +1,23 @@
 """A course with a fixed cast. Pages are fetched over Django's client; work runs in the sandbox."""
 
 import io
+import itertools
 import threading
-from datetime import timedelta
+from datetime import UTC, timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from agentcore.gateway.conversation import Message
+from agentcore.gateway.transcript import Call, Transcript
+from agentcore.outcomes import Verdict
+from agentcore.runs.records import RunRecord
 from courses.assignments.actions import draft_assignment
 from courses.budgets.actions import set_course_budget
 from courses.materials.actions import Role, add_material
@@ -19,15 +25,18 @@ from courses.models import User
 from courses.providers.actions import add_provider, allow_address
 from courses.rosters.actions import create_course
 from courses.tasksets.actions import upload_task_set
-from grading.models import ModelTest, Proof, Run
+from grading.models import Letter, ModelTest, Proof, Run
 from grading.publishing.actions import publish_assignment
+from grading.queue import leases
 from grading.queue.dispatcher import Dispatcher
+from grading.results.work import Runs
 from grading.rubrics.actions import change_rubric
 from grading.submissions import actions as submissions
 from tests.support.files import WORKING, encoded, task_files, zipped
 from tests.support.provider import KEY
 
 ROLES = {"instructor": "instructor", "ta": "ta", "student": "student", "classmate": "student"}
+REAL_NOW = timezone.now
 TASKS = task_files("open-task", public="true") | task_files("secret-task")
 
 
@@ -41,6 +50,15 @@ class Person:
 
     def get(self, page, *arguments):
         return self.client.get(reverse(page, args=arguments))
+
+    def enrol(self, course, **fields):
+        """Previews an import, and confirms it."""
+        page = self.post("people", course.pk, **{"role": "student"} | fields)
+        if "plan" not in page.context:
+            return page
+        confirmed = {"shown": page.context["plan"].fingerprint}
+        confirmed |= {"drop": "on"} if 'name="drop"' in page.text else {}
+        return self.client.post(page.request["PATH_INFO"], confirmed, follow=True)
 
     def post(self, page, *arguments, **fields):
         files = {
@@ -84,7 +102,9 @@ def work(dispatcher):
         for _ in range(3000):
             dispatcher.woken.clear()
             dispatcher.step()
-            queued = any(model.objects.filter(state="queued") for model in (Run, Proof, ModelTest))
+            queued = any(
+                model.objects.filter(state="queued") for model in (Run, Proof, ModelTest, Letter)
+            )
             if until() if until else dispatcher.idle and not queued:
                 return
             dispatcher.woken.wait(0.05)
@@ -113,7 +133,9 @@ def draft(cast, course):
             "with_probes": False,
             "due_at": timezone.now() + timedelta(days=1),
         }
-        made = draft_assignment(course, actor=actor, task_set_version=version, **defaults | fields)
+        made = draft_assignment(
+            course, actor=actor, **defaults | {"task_set_version": version} | fields
+        )
         for role, name, content in materials:
             stream = io.BytesIO(zipped(content) if isinstance(content, dict) else encoded(content))
             add_material(made, Role(role), actor=actor, file_name=name, stream=stream)
@@ -144,9 +166,53 @@ def assignment(publish):
 
 @pytest.fixture
 def submit(cast):
-    def submit(assignment, source=WORKING, person=cast.student):
+    def submit(assignment, source=WORKING, person=cast.student, **options):
         name = "agent.py" if isinstance(source, str) else "work.zip"
         stream = io.BytesIO(zipped(source) if isinstance(source, dict) else encoded(source))
-        return submissions.submit(assignment, actor=person.user, file_name=name, stream=stream)
+        return submissions.submit(
+            assignment, actor=person.user, file_name=name, stream=stream, **options
+        )
 
     return submit
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Stops the site's clock at a moment. Each reading is a little later, so that order is kept."""
+
+    def clock(moment):
+        ticks = (moment + timedelta(microseconds=n) for n in itertools.count())
+        monkeypatch.setattr(timezone, "now", lambda: next(ticks).astimezone(UTC))
+        for model in apps.get_models():
+            for field in model._meta.fields:
+                if field.default is REAL_NOW:
+                    monkeypatch.setitem(vars(field), "_get_default", timezone.now)
+
+    return clock
+
+
+@pytest.fixture
+def finish():
+    """Ends every queued run without running it, as `passes` says. For tests of arithmetic."""
+
+    def finish(passes=lambda run: True):
+        kind = Runs()
+        while runs := leases.claim(Run.objects.select_related("grading", "revision"), 5000):
+            for run in runs:
+                reason = "passed" if passes(run) else "check_failed"
+                said = Transcript(messages=[Message(role="assistant")], calls=[Call(reply=0)])
+                kind.save(run, RunRecord(verdict=Verdict(reason=reason), transcript=said))
+            kind.settle(runs)
+
+    return finish
+
+
+@pytest.fixture
+def students(course):
+    def students(*names):
+        people = [Person(name) for name in names]
+        for person in people:
+            course.memberships.create(user=person.user, role="student", standing="active")
+        return people
+
+    return students

@@ -8,14 +8,15 @@ from agentcore.errors import InputError
 from courses.accounts import links
 from courses.models import AuditEntry, User
 from courses.rosters.pasted import read_people
+from courses.sheets.people import Person
 from tests.support.pages import invitation, words
 
 NEW = {"name": "New Person", "password": "plenty long enough", "again": "plenty long enough"}
-ADA, BO = ("ada@example.edu", "Ada Ann Example"), ("bo@example.edu", "")
+ADA, BO = Person("ada@example.edu", "Ada Ann Example"), Person("bo@example.edu")
 
 
 def add(person, course, email, role="student"):
-    return person.post("people", course.pk, people=email, role=role)
+    return person.enrol(course, people=email, role=role)
 
 
 def test_the_first_administrators_link_works_once(db, client):
@@ -86,7 +87,7 @@ def test_only_instructors_see_links(cast, course):
 
 
 def test_adding_twice_changes_nothing_and_a_dropped_person_can_return(cast, course):
-    assert "Added 0 of 1. The others were" in words(add(cast.instructor, course, "TA@example.edu"))
+    assert "Added 0 people, changed 0" in words(add(cast.instructor, course, "TA@example.edu"))
     assert course.memberships.get(user=cast.ta.user).role == "ta"
     place = course.memberships.get(user=cast.student.user)
     cast.instructor.post("drop-person", course.pk, place.pk)

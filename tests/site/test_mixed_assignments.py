@@ -51,11 +51,11 @@ def test_a_missing_part_costs_only_its_own_items(cast, publish, submit, work):
 def test_a_person_marks_an_item_and_students_see_it_after_release(cast, publish, submit, work):
     assignment = publish(None, named_files=["report.md"], points=10)
     submission = submit(assignment, {"report.md": "Text"})
-    assert "Student Not final ?" in words(cast.ta.get("gradebook", assignment.pk))
+    assert "Student #1 incomplete ?" in words(cast.ta.get("gradebook", assignment.pk))
     refused = cast.ta.post("mark", submission.receipt, item="file-0", points=11)
     assert "worth from 0 to 10" in words(refused)
     cast.ta.post("mark", submission.receipt, item="file-0", points=7.5, comment="<b>Thin</b>")
-    assert "Student 7.50 7.5" in words(cast.ta.get("gradebook", assignment.pk))
+    assert "Student #1 7.50 7.5" in words(cast.ta.get("gradebook", assignment.pk))
     assert "gt;thin" not in everything_fetchable(cast.student, assignment, submission)
     assert shares(cast.student, submission) == {"file-0": None}
     cast.instructor.post("release", assignment.pk, while_open="on")

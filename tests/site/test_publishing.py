@@ -33,12 +33,6 @@ def test_a_bad_task_set_lists_its_problems_and_stores_nothing(cast, course):
     assert not TaskSetVersion.objects.exists()
 
 
-def test_the_example_download_is_a_task_set(cast, course):
-    archive = cast.instructor.get("example-task-set", course.pk).getvalue()
-    page = cast.instructor.post("task-sets", course.pk, name="S", archive=("s.zip", archive))
-    assert "20 tasks, 6 of them public" in words(page)
-
-
 def test_unsound_tasks_keep_an_assignment_from_students_until_fixed(cast, course, work):
     upload(cast, course, task_files("good") | task_files("lax", {"check.py": "pass"}))
     fields = FORM | {"task_set_version": TaskSetVersion.objects.get().pk, "publish": ""}
@@ -59,7 +53,7 @@ def test_unsound_tasks_keep_an_assignment_from_students_until_fixed(cast, course
     page = words(cast.student.get("assignment", assignment.pk))
     assert "Due Wed 1 Jul 2099, 23:59 CEST" in page
     assert "up to 9 model calls" in page
-    assert Assignment.objects.get().due_at == datetime(2099, 7, 1, 21, 59, tzinfo=UTC)
+    assert Assignment.objects.get().due_at == datetime(2099, 7, 1, 21, 59, 59, 999_999, tzinfo=UTC)
 
 
 def test_publishing_fixes_what_decides_verdicts(cast, assignment):

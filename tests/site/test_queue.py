@@ -9,7 +9,7 @@ from kombu import Connection
 
 from agentcore.outcomes import Reason, Verdict
 from agentcore.runs.records import RunRecord
-from courses.models import Assignment
+from grading.grades.actions import edit_assignment
 from grading.models import Attempt, Run, Score
 from grading.queue import leases
 from grading.queue.broker import Transport
@@ -101,7 +101,7 @@ def test_live_hidden_runs_wait_for_the_due_date_and_the_latest_upload(
     latest = submit(assignment)
     work()
     assert not Run.objects.filter(public=False)
-    Assignment.objects.update(due_at=timezone.now())
+    edit_assignment(assignment, actor=latest.uploader, due_at=timezone.now())
     work()
     work()
     assert [run.grading for run in Run.objects.filter(public=False)] == [latest.grading] * 2

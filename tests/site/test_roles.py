@@ -5,6 +5,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
+from grading.regrades.actions import start_regrade
 from grading.site.urls import urlpatterns
 
 PEOPLE = ("instructor", "ta", "student", "classmate", "outsider", "administrator")
@@ -23,6 +24,10 @@ TABLE = [
     ("account_change_password", "", ANYONE, ANYONE),
     ("first-administrator", "forged", NOBODY, NOBODY),
     ("join", "forged", NOBODY, NOBODY),
+    ("forgot", "", ANYONE, ANYONE),
+    ("join-by-code", "", ANYONE, ANYONE),
+    ("reset", "forged", NOBODY, NOBODY),
+    ("reset-links", "", ADMINISTRATOR, ADMINISTRATOR),
     ("instructors", "", ADMINISTRATOR, ADMINISTRATOR),
     ("private-addresses", "", ADMINISTRATOR, ADMINISTRATOR),
     ("new-course", "", ADMINISTRATOR, ADMINISTRATOR),
@@ -35,8 +40,32 @@ TABLE = [
     ("new-provider", "course", INSTRUCTOR, INSTRUCTOR),
     ("test-provider", "course provider", None, INSTRUCTOR),
     ("task-sets", "course", STAFF, INSTRUCTOR),
-    ("example-task-set", "course", STAFF, STAFF),
-    ("task-set", "course version", STAFF, STAFF),
+    ("draw-task-set", "course", None, INSTRUCTOR),
+    ("task-set", "course version", STAFF, INSTRUCTOR),
+    ("task-set-archive", "course version", STAFF, STAFF),
+    ("task-set-task", "course version revision", STAFF, INSTRUCTOR),
+    ("task-set-changes", "course version version", STAFF, STAFF),
+    ("course-settings", "course", INSTRUCTOR, INSTRUCTOR),
+    ("copy-course", "course", "403 403 403 403 404 404", "403 403 403 403 404 404"),
+    ("view-as", "course", None, STAFF),
+    ("course-gradebook", "course", STAFF, STAFF),
+    ("exports", "course", STAFF, STAFF),
+    ("export", "course table", STAFF, STAFF),
+    ("export", "course forged", "404 404 403 403 404 404", None),
+    ("roster-preview", "course forged", INSTRUCTOR, INSTRUCTOR),
+    ("invitations", "course", INSTRUCTOR, INSTRUCTOR),
+    ("email-invitations", "course", None, INSTRUCTOR),
+    ("join-code", "course", None, INSTRUCTOR),
+    ("person", "course place", INSTRUCTOR, INSTRUCTOR),
+    ("teams", "assignment", STAFF, STAFF),
+    ("own-team", "assignment", None, MEMBERS),
+    ("heat-map", "assignment", STAFF, STAFF),
+    ("student", "assignment place", STAFF, STAFF),
+    ("regrades", "assignment", INSTRUCTOR, INSTRUCTOR),
+    ("regrade", "assignment regrade", INSTRUCTOR, INSTRUCTOR),
+    ("reveal", "assignment", None, INSTRUCTOR),
+    ("pick", "receipt", None, OWNER),
+    ("restore", "receipt", None, INSTRUCTOR),
     ("new-assignment", "course", INSTRUCTOR, INSTRUCTOR),
     ("assignment", "assignment", MEMBERS, MEMBERS),
     ("assignment", "draft", "yes yes 404 404 404 404", "yes yes 404 404 404 404"),
@@ -61,7 +90,14 @@ TABLE = [
     ("run", "receipt hidden", "yes yes 404 403 404 404", "yes yes 404 403 404 404"),
     ("run", "receipt classmates", "404 404 404 403 404 404", None),
 ]
-OPEN_TO_STRANGERS = {"account_login", "first-administrator", "join"}
+OPEN_TO_STRANGERS = {
+    "account_login",
+    "first-administrator",
+    "join",
+    "join-by-code",
+    "forgot",
+    "reset",
+}
 
 
 @pytest.fixture
@@ -71,6 +107,11 @@ def things(cast, course, assignment, draft, submit, work, provider):
     unpublished = draft(live=provider)
     return {
         "forged": "forged:token",
+        "table": "runs.csv",
+        "revision": assignment.listings.filter(public=False)[0].revision_id,
+        "regrade": start_regrade(
+            assignment, actor=cast.instructor.user, reason="x", extra_trials=1
+        ).pk,
         "course": course.pk,
         "place": course.memberships.get(user=cast.classmate.user).pk,
         "provider": unpublished.provider_id,
@@ -121,6 +162,8 @@ def test_an_instructor_cannot_reach_another_courses_things_through_their_own(cas
         ("task-set", "version"),
         ("provider", "provider"),
         ("drop-person", "place"),
+        ("person", "place"),
+        ("task-set-archive", "version"),
     ):
         assert cast.administrator.post(page, mine, things[thing]).status_code == 404
 

@@ -79,7 +79,7 @@ def test_editing_shows_who_moves_needs_a_reason_and_runs_nothing(
     press(instructor, assignment, unseen, "save", reason="Agreed in class")
     gradebook = words(cast.ta.get("gradebook", assignment.pk))
     assert "At most 1 steps in a passing run, on average (10)" in gradebook
-    assert "Student 100.00 100 0 " in gradebook
+    assert "Student #1 100.00 100 0 " in gradebook
     assert Attempt.objects.count() == attempts
     activity = words(instructor.get("activity", course.pk))
     assert "reason: Agreed in class; effect: 0 gain, 1 lose" in activity
@@ -104,12 +104,12 @@ def test_staff_decide_a_sentence_and_may_overturn_it(cast, publish, submit, work
     )
     submission = submit(assignment)
     work()
-    assert "Student Not final" in words(cast.ta.get("gradebook", assignment.pk))
+    assert "Student #1 incomplete" in words(cast.ta.get("gradebook", assignment.pk))
     run = submission.receipt, submission.grading.runs.get().key
     assert "required" in words(cast.ta.post("decide", *run, verdict="pass"))
     for verdict, points in (("pass", "100.00"), ("fail", "0.00")):
         cast.ta.post("decide", *run, verdict=verdict, reason="I read it")
-        assert f"Student {points}" in words(cast.ta.get("gradebook", assignment.pk))
+        assert f"Student #1 {points}" in words(cast.ta.get("gradebook", assignment.pk))
     page = words(cast.student.get("run", *run))
     assert "Staff decided that it fails" in page
     assert "The original verdict: ? undecided" in page

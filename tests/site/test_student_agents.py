@@ -25,17 +25,17 @@ def test_an_upload_that_never_reaches_the_model_replaces_nothing(cast, assignmen
         "never reached the model, so it cost no attempt. There is a syntax error in agent.py"
         in page
     )
-    assert "Submission 1 is." in page
+    assert "Submission 1 counts." in page
     page = words(cast.student.get("assignment", assignment.pk))
     assert "1 attempt used" in page
     assert "Submission 1 Counts" in page
-    assert "Student 100.00" in words(cast.ta.get("gradebook", assignment.pk))
+    assert "Student #1 100.00" in words(cast.ta.get("gradebook", assignment.pk))
 
 
 def test_with_nothing_better_it_is_what_counts(cast, assignment, submit, work):
     submit(assignment, "print('hello')")
     work()
-    assert "Student 0.00" in words(cast.ta.get("gradebook", assignment.pk))
+    assert "Student #1 0.00" in words(cast.ta.get("gradebook", assignment.pk))
 
 
 def test_the_upload_form_sets_how_an_agent_starts_and_ends(cast, assignment, work):
@@ -66,7 +66,7 @@ def test_probes_teach_and_cost_no_points(cast, publish, submit, work):
     assert "System prompt hash" in page
     run = Run.objects.get(stored_reason="probe_failed")
     assert "old: crane" in words(cast.student.get("run", submission.receipt, run.key))
-    row = words(cast.ta.get("gradebook", assignment.pk)).partition("Student 100.00")[2]
+    row = words(cast.ta.get("gradebook", assignment.pk)).partition("Student #1 100.00")[2]
     assert "8 of 9" in row
 
 
@@ -78,7 +78,7 @@ def test_an_agent_that_cannot_be_driven_is_told_why_and_left_for_staff(
     assert "no edit or write tool" in words(cast.student.get("submission", submission.receipt))
     page = words(cast.ta.get("gradebook", assignment.pk))
     assert "could not drive the tools of 1 submission" in page
-    assert "Student Not final" in page
+    assert "Student #1 incomplete" in page
 
 
 def test_an_instructors_packages_and_aliases_reach_the_agent(cast, draft, submit, work):

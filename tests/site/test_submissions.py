@@ -80,7 +80,7 @@ def test_the_same_files_reuse_their_grading_and_the_latest_counts(cast, assignme
     assert "the same as in submission 1" in words(page)
     assert Submission.objects.counting().get().grading == first.grading
     assert (Grading.objects.count(), Attempt.objects.count()) == (2, 8)
-    assert "Submission 3 is." in words(cast.student.get("submission", second.receipt))
+    assert "Submission 3 counts." in words(cast.student.get("submission", second.receipt))
     assert submit(assignment, person=cast.classmate).grading != first.grading
 
 

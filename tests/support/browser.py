@@ -37,6 +37,12 @@ def fill(page, button, **fields):
     click(page, button)
 
 
+def enrol(page, **fields):
+    fill(page, "Preview", **fields)
+    see(page, "Nothing is saved yet", "roster-preview")
+    click(page, "Import")
+
+
 def link_for(page, email):
     return page.get_by_label(f"Invitation link for {email}").input_value()
 

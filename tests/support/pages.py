@@ -2,6 +2,7 @@ import html
 import io
 import re
 import zipfile
+from types import SimpleNamespace
 
 from django.urls import get_resolver, reverse
 
@@ -27,6 +28,9 @@ def everything_fetchable(person, assignment, submission):
         "assignment_id": [assignment.pk],
         "version_id": [assignment.task_set_version_id or 1],
         "receipt": [submission.receipt],
+        "membership_id": assignment.course.memberships.values_list("pk", flat=True),
+        "revision_id": assignment.listings.values_list("revision", flat=True),
+        "name": ["grades.csv", "grades.xlsx", "runs.csv", "submissions.zip"],
         "run_key": submission.grading.runs.values_list("key", flat=True),
     }
     urls = set()
@@ -48,3 +52,10 @@ def everything_fetchable(person, assignment, submission):
         fetched[url] = f"{response.headers}{body.decode(errors='replace')}"
         urls |= set(re.findall(r'(?:href|hx-get|action)="(/[^"]*)"', fetched[url]))
     return "".join(fetched.values()).lower()
+
+
+def row_of(response, name):
+    """The text of the table row that starts with this name."""
+    rows = re.findall(r"<tr>.*?</tr>", response.text, re.S)
+    texts = (words(SimpleNamespace(text=row)) for row in rows)
+    return next(text for text in texts if text.startswith(name))

@@ -86,6 +86,13 @@ class Site:
         with contextlib.closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as database:
             return database.execute(sql, values).fetchall()
 
+    def backdate_uploads(self, days):
+        """The site's clock is the real one, so it is the uploads that move."""
+        with contextlib.closing(sqlite3.connect(self.data / "database" / "thrice.sqlite3")) as base:
+            sql = "UPDATE grading_submission SET uploaded_at = datetime(uploaded_at, ?)"
+            with base:
+                base.execute(sql, [f"-{days} days"])
+
     def records(self, receipt):
         rows = self.query(
             "SELECT packed_record FROM grading_attempt a JOIN grading_run r ON r.id = a.run_id "

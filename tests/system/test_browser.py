@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from agentcore import examples
-from tests.support.browser import click, fill, join, link_for, see
+from tests.support.browser import click, enrol, fill, join, link_for, see
 from tests.support.files import AGENTS, task_files, zipped
 from tests.support.provider import KEY
 from tests.support.site import PASSWORD, Site
@@ -48,8 +48,8 @@ def set_up_course(page, provider):
     click(page, "small")
     see(page, "Change small", "model")
     click(page, "People")
-    fill(page, "Add people", people="Sam Sample <sam@example.edu>\nkim@example.edu")
-    fill(page, "Add people", people="Tao Sample <tao@example.edu>", role="TA")
+    enrol(page, people="Sam Sample <sam@example.edu>\nkim@example.edu")
+    enrol(page, people="Tao Sample <tao@example.edu>", role="TA")
     see(page, "tao@example.edu", "people")
     return link_for(page, "sam@example.edu"), link_for(page, "tao@example.edu")
 
@@ -126,12 +126,12 @@ def test_from_publishing_to_the_gradebook(tmp_path, new_page, provider):
         click(ta, "Gradebook")
         expect(ta.get_by_role("row", name="Sam Sample")).to_contain_text("42 of 42")
         expect(ta.get_by_role("img", name="100%, with a 95% interval of 78% to")).to_be_visible()
-        click(ta, "Sam Sample")
+        click(ta, "Submission 3 of Sam Sample")
         click(ta, "✓ pass")
         see(ta, "Hidden from students", "run-hidden")
 
         click(instructor, "Gradebook")
-        see(instructor, "No submission", "gradebook")
+        see(instructor, "missing", "gradebook")
         instructor.get_by_label("Release although").check()
         click(instructor, "Release results")
         click(instructor, "Activity")

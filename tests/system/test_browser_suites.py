@@ -2,7 +2,7 @@
 
 from agentcore import archives
 from agentcore.examples.suites import sample_suites
-from tests.support.browser import click, fill, join, link_for, new_course, see
+from tests.support.browser import click, enrol, fill, join, link_for, new_course, see
 from tests.support.files import AGENTS, task_files, tree, zipped
 from tests.support.site import Site
 
@@ -18,7 +18,7 @@ def test_a_mixed_assignment(tmp_path, new_page):
     with Site(tmp_path) as site:
         page = new_course(site, new_page())
         click(page, "People")
-        fill(page, "Add people", people="Sam Sample <sam@example.edu>")
+        enrol(page, people="Sam Sample <sam@example.edu>")
         student = join(new_page(), link_for(page, "sam@example.edu"), "Sam Sample")
         click(page, "Task sets")
         tasks = task_files("open", public=1) | task_files("secret")
@@ -60,8 +60,8 @@ def test_a_mixed_assignment(tmp_path, new_page):
         see(student, "1 task better and 0 worse", "compare")
 
         click(page, "Gradebook")
-        see(page, "Not final", "mixed-gradebook")
-        click(page, "Sam Sample")
+        see(page, "incomplete", "mixed-gradebook")
+        click(page, "Submission 2 of Sam Sample")
         fill(page, "Save mark", points="5", comment="Clear, but short.")
         see(page, "of 110 points", "suite-marked")
         click(page, "Project")

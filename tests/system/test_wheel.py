@@ -42,10 +42,10 @@ def test_a_wheel_installed_elsewhere_builds_its_runtime_and_runs_the_demo(tmp_pa
         )
         gradebook = words(client.get("/assignments/1/gradebook/"))
         assert "12 of 12 students submitted" in gradebook
-        assert "Birch Sample 100.00 100 14 of 14" in gradebook
-        assert "Hazel Sample 0.00 0 0 of 14" in gradebook
+        assert "Birch Sample #1 A 100.00 100 14 of 14" in gradebook
+        assert "Hazel Sample #1 A 0.00 0 0 of 14" in gradebook
         assert site.query("SELECT COUNT(DISTINCT digest) FROM grading_submission") == [(17,)]
         suites = words(client.get("/assignments/3/gradebook/"))
         assert "At least eight tasks, three runs each (20)" in suites
-        assert "Birch Sample 100.00 20 5 5 40 15 10 5" in suites
+        assert "Birch Sample #1 A 100.00 20 5 5 40 15 10 5" in suites
         assert "Traceback" not in site.output

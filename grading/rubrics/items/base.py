@@ -47,6 +47,7 @@ class Offer:
 
 class Item(BaseModel, frozen=True):
     label: ClassVar[str]
+    rests_on_runs: ClassVar[bool] = False  # so that a rerun could move it
 
     id: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")] = Field(
         default_factory=lambda: secrets.token_hex(4)

@@ -31,6 +31,8 @@ def _decided(lines: Sequence[RunLine] | None) -> bool:
 
 
 class _OfGradedRuns(Item, frozen=True):
+    rests_on_runs = True
+
     def misfit(self, offer: Offer) -> str:
         return "" if offer.graded else _NO_TASKS
 
@@ -45,6 +47,7 @@ class _OfGradedRuns(Item, frozen=True):
 
 
 class PassRate(Item, frozen=True):
+    rests_on_runs = True
     label = "Pass rate"
     type: Literal["pass_rate"] = "pass_rate"
     tasks: Annotated[
@@ -114,6 +117,9 @@ class PassRate(Item, frozen=True):
         notes = ["partial credit"] * (self.measure == "per run" and any(one.credit for one in own))
         if any(line.kind == NEGATIVE for line in own):
             notes.append("negative tasks in proportion to the others")
+        if self.measure != "per run" and self.tasks != "the student's suite":
+            extra = any(line.trial > evidence.k for line in own)
+            notes += [f"the chance for {count(evidence.k, 'run')} estimated from them all"] * extra
         said = f"{passed}, which comes to {100 * rate:.4g}%"
         return Line(
             # Rounded, so that a rate on the line is not under it by an error of arithmetic.
@@ -143,6 +149,7 @@ class PassRate(Item, frozen=True):
 
 
 class MustPass(Item, frozen=True):
+    rests_on_runs = True
     label = "Must-pass tasks pass every run"
     type: Literal["must_pass"] = "must_pass"
     tasks: Annotated[
@@ -259,7 +266,10 @@ class Gates(_OfGradedRuns, frozen=True):
             for limit in (self.min_rate, self.max_step_growth)
         )
         must_pass = sorted(evidence.must_pass & {line.task for line in lines})
-        alone = compare(lines, lines, min_rate=least, must_pass=must_pass).gates
+        # Extra trials sharpen a rate, but would only make it harder to pass every run.
+        published = [line for line in lines if line.trial <= evidence.k]
+        alone = compare(published, published, must_pass=must_pass).gates
+        alone |= compare(lines, lines, min_rate=least).gates
         gates: dict[str, Gate] = {
             name: alone[name] for name in ("state_rate", "must_pass") if name in alone
         }

@@ -1,0 +1,1 @@
+"""When each student may upload, and what being late costs."""

@@ -1,0 +1,42 @@
+"""Every submission in one zip."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from typing import IO
+
+from django.utils.text import slugify
+
+from courses.assignments.models import Assignment
+from courses.files import open_stored
+from courses.sheets.cells import Cell, csv_lines
+from grading.submissions.models import Submission
+
+
+def submissions_zip(assignments: Sequence[Assignment]) -> IO[bytes]:
+    """Each stays a zip, so that nobody unpacks a student's files unawares."""
+    index: list[Sequence[Cell]] = [
+        ("Assignment", "Students", "Submission", "Uploaded", "Counts", "File")
+    ]
+    spool = tempfile.TemporaryFile()  # noqa: SIM115  # The response closes it.
+    with zipfile.ZipFile(spool, "w") as bundle:
+        for assignment in assignments:
+            counting = set(assignment.grades.values_list("submission", flat=True))
+            for one in Submission.objects.of_students(assignment).with_members().order_by("pk"):
+                emails = sorted(member.email for member in one.members.all())
+                who = slugify("-".join(email.partition("@")[0] for email in emails))[:80]
+                counts = one.pk in counting
+                folder = f"{slugify(assignment.title)[:60]}-{assignment.pk}/{who}-{one.team_id}"
+                path = f"{folder}/{one.number}{'-counts' * counts}.zip"
+                with open_stored(one.digest) as stored, bundle.open(path, "w") as target:
+                    shutil.copyfileobj(stored, target)
+                at = one.uploaded_at.astimezone(assignment.course.zone).isoformat(
+                    timespec="seconds"
+                )
+                index.append(
+                    (assignment.title, "; ".join(emails), one.number, at, "yes" * counts, path)
+                )
+        bundle.writestr("index.csv", "".join(csv_lines(index)).encode("utf-8-sig"))
+    spool.seek(0)
+    return spool

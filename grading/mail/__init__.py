@@ -1,0 +1,1 @@
+"""Invitations and password resets by email, on a site that has a mail server."""

@@ -1,0 +1,1 @@
+"""Grading again: into new gradings, which replace the old only once they have been looked at."""

@@ -1,0 +1,1 @@
+"""Forming teams, for an assignment that has them."""
