@@ -8,7 +8,7 @@ demo:
 
 test:
 	@scripts/setup test
-	.venv/bin/python -m pytest -q
+	.venv/bin/python -m pytest -q -n 2 --dist loadfile
 
 test-clients:
 	@scripts/setup test

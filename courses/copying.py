@@ -12,13 +12,14 @@ from courses.auditlog.actions import record
 from courses.deadlines.windows import shifted
 from courses.rosters.actions import create_course
 from courses.rosters.models import Course
-from courses.tasksets.actions import copy_version, draw_starter_set
+from courses.tasksets.actions import copy_version
 from courses.tasksets.models import TaskSetVersion
 
 _DATES = ("opens_at", "due_at", "cutoff_at")
-_OF_THE_OLD_TERM = (
-    "state released_at revealed_at model stored_limits package_pins edition extra_trials earlier_id"
-).split()
+_OF_THE_OLD_TERM = """
+    state released_at first_released_at revealed_at model stored_limits package_pins edition
+    extra_trials earlier_id
+""".split()
 
 
 def _fields(row: Model, *without: str) -> dict[str, Any]:
@@ -67,9 +68,8 @@ def _copy_task_sets(
     copies = {}
     for task_set in old.task_sets.order_by("pk"):
         versions: list[TaskSetVersion] = list(task_set.versions.order_by("number"))
-        drawn = None
-        if task_set.is_drawn and draw_again:
-            drawn = draw_starter_set(course, actor=actor, name=task_set.name)
         for version in (one for one in versions if one.pk in used or one is versions[-1]):
-            copies[version.pk] = (drawn or copy_version(version, course, actor=actor)).pk
+            copies[version.pk] = copy_version(
+                version, course, actor=actor, draw_again=draw_again
+            ).pk
     return copies

@@ -14,6 +14,7 @@ class User(AbstractBaseUser):
     joined_through = models.ForeignKey(
         "courses.Course", models.PROTECT, null=True, related_name="+"
     )
+    joined_by_code = models.BooleanField(default=False)  # so nobody has vouched for its address
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = BaseUserManager()

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import auth
+from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
@@ -44,6 +44,11 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     actor = request.user if isinstance(request.user, User) else None
     has_account = invitation.user.has_usable_password()
     if has_account and not actor:
+        messages.info(
+            request,
+            "Your address has an account, so sign in to accept. If you never set its password, "
+            "use “Forgot your password?”.",
+        )
         return redirect_to_login(request.path)
 
     def accept(fields: dict[str, Any]) -> HttpResponse:

@@ -115,7 +115,8 @@ def release_results(assignment: Assignment, *, actor: User, while_open: bool = F
             " tick the box to release anyway."
         )
     assignment.released_at = timezone.now()
-    assignment.save(update_fields=["released_at"])
+    assignment.first_released_at = assignment.first_released_at or assignment.released_at
+    assignment.save(update_fields=["released_at", "first_released_at"])
     early = {"uploads": "still open"} if assignment.anyone_may_upload() else {}
     record("released results of", assignment, actor=actor, course=assignment.course, **early)
 

@@ -57,6 +57,7 @@ class Assignment(models.Model):
     stored_rubric = models.JSONField(default=list)  # publishing fills it if nobody has
     state = models.CharField(max_length=20, choices=State, default=State.DRAFT)
     released_at = models.DateTimeField(null=True)
+    first_released_at = models.DateTimeField(null=True)
     revealed_at = models.DateTimeField(null=True)
     student_tokens = models.PositiveBigIntegerField(null=True)
     student_dollars = models.DecimalField(max_digits=12, decimal_places=2, null=True)
@@ -139,6 +140,11 @@ class Assignment(models.Model):
     def wants_only_agent(self) -> bool:
         others = self.wants_suite or self.named_files or self.stored_materials.get("tests")
         return self.wants_agent and not others
+
+    @property
+    def spends_slip_days(self) -> bool:
+        """Where lateness is free, a slip day would buy nothing."""
+        return self.takes_slip_days and bool(self.late_penalty)
 
     @property
     def student_cap(self) -> Cap:

@@ -68,7 +68,7 @@ def add_people(course: Course, people: Sequence[Person], role: Role, *, actor: U
 def _standing(user: User, role: Role, trusted: set[int | None]) -> Standing:
     # No address is verified, and whoever handed out an account's first link could have opened it.
     known = user.has_usable_password() and user.joined_through_id in trusted
-    at_once = known and role == Role.STUDENT
+    at_once = known and role == Role.STUDENT and not user.joined_by_code
     return Standing.ACTIVE if at_once else Standing.INVITED
 
 

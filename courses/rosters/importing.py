@@ -1,6 +1,7 @@
 """Brings a course's people in line with a list: first as a plan to look at, then for good."""
 
 import hashlib
+import uuid
 from dataclasses import dataclass, field
 
 from django.db import transaction
@@ -10,10 +11,12 @@ from agentcore.text import count, some
 from courses.accounts.models import User
 from courses.auditlog.actions import audit_entry
 from courses.auditlog.models import AuditEntry
+from courses.deadlines.models import Extension
 from courses.rosters.actions import add_people
 from courses.rosters.models import Course, Membership, Role, Standing
 from courses.sheets.matching import Directory
 from courses.sheets.people import Person, Roster, is_email
+from courses.teams.models import TeamMember
 
 _DETAILS = ("name", "login", "student_id", "sections")
 
@@ -54,7 +57,7 @@ def plan_import(course: Course, roster: Roster, role: Role, domain: str = "") ->
     """`domain` makes addresses of logins, for a list that has none."""
     places = list(course.memberships.select_related("user").order_by("pk"))
     directory = Directory((place.person, place) for place in places)
-    plan = Plan(notes=[f"{one} is staff, and is left out." for one in roster.left_out])
+    plan = Plan(notes=[f"{one} is left out." for one in roster.left_out])
     seen: dict[int | str, Person] = {}
     problems, without_address = [], []
     for person in roster.people:
@@ -99,10 +102,17 @@ def _compare(plan: Plan, place: Membership, person: Person, role: Role, sections
     if sections and sorted(person.sections) != sorted(old.sections):
         new["sections"] = list(person.sections)
     if person.email not in ("", old.email):
-        if place.standing == Standing.INVITED and not place.user.submissions.exists():
+        if place.standing == Standing.INVITED and (
+            _may_rename(place.user, person.email) or not _has_records(place)
+        ):
             new["email"] = person.email
         else:
             plan.notes.append(f"{old} goes on signing in as {old.email}, not {person.email}.")
+    if place.user.joined_by_code and new.keys() & {"login", "student_id"}:
+        plan.notes.append(
+            f"{old.email} joined by code, as “{place.user.name}”, and nobody has checked that "
+            f"address. Make sure that this is {person}."
+        )
     if place.is_dropped:
         plan.added.append(old._replace(**{name: getattr(person, name) for name in new}))
     elif place.role != role:
@@ -111,6 +121,18 @@ def _compare(plan: Plan, place: Membership, person: Person, role: Role, sections
         plan.changed.append(Change(place, new))
     else:
         plan.unchanged += 1
+
+
+def _may_rename(user: User, email: str) -> bool:
+    """An account that nobody has used, and that only this course knows of."""
+    is_used = user.has_usable_password() or user.may_create_courses or user.memberships.count() > 1
+    return not (is_used or User.objects.filter(email=email).exists())
+
+
+def _has_records(place: Membership) -> bool:
+    own = {"assignment__course": place.course_id, "user": place.user}
+    rows = (place.user.grades, Extension.objects, TeamMember.objects)
+    return any(some.filter(**own).exists() for some in rows)
 
 
 @transaction.atomic
@@ -124,7 +146,10 @@ def import_roster(course: Course, plan: Plan, role: Role, *, actor: User, drop: 
     for change in plan.changed:
         for name in change.new.keys() & _DETAILS:
             setattr(change.place, name, change.new[name])
-        if email := change.new.get("email"):
+        if (email := change.new.get("email")) and _may_rename(change.place.user, str(email)):
+            User.objects.filter(pk=change.place.user_id).update(email=email)
+            change.place.invitation, change.place.emailed_at = uuid.uuid4(), None
+        elif email:
             readdressed.append(change.place.person._replace(email=str(email)))
             change.place.delete()  # It had not been used, and its link ends with it.
     dropped = plan.absent if drop else []
@@ -136,7 +161,7 @@ def import_roster(course: Course, plan: Plan, role: Role, *, actor: User, drop: 
         kept + dropped,
         update_conflicts=True,
         unique_fields=["id"],
-        update_fields=[*_DETAILS, "standing"],
+        update_fields=[*_DETAILS, "standing", "invitation", "emailed_at"],
     )
     AuditEntry.objects.bulk_create(entries)
     add_people(course, plan.added + readdressed, role, actor=actor)

@@ -29,7 +29,12 @@ def join_by_code(
         raise InputError("No course has this code. Check it with your instructor.")
     hashed = make_password(password or None)
     with transaction.atomic():
-        fields = {"name": name, "password": hashed, "joined_through": course}
+        fields = {
+            "name": name,
+            "password": hashed,
+            "joined_through": course,
+            "joined_by_code": True,
+        }
         user, new = (
             (actor, True) if actor else User.objects.get_or_create(fields, email=email.lower())
         )

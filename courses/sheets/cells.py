@@ -16,7 +16,10 @@ from agentcore.text import decoded, printable
 MOST_PEOPLE = 20_000
 LARGEST_MB = 20
 _MOST_ROWS, _MOST_COLUMNS = 3 * MOST_PEOPLE, 1000
-_FORMULA = re.compile(r"\s*([=@]|[-+](?!$|[0-9.,]+$))|[\t\r]")
+# Also inside a text, where a spreadsheet that parts cells otherwise would start one.
+_FORMULA = re.compile(
+    r"(?:^|(?<=[;,\t]))(?= {0,99}(?:[=@]|[-+](?!$|[0-9.,]+$)))|^(?=\s)(?=\s*[=@+\t\r-])"
+)
 
 Cell = str | int | float | None
 
@@ -37,7 +40,7 @@ def readings(name: str, data: bytes) -> Iterator[Sheet]:
     if data.startswith(b"PK\x03\x04"):
         yield from _workbook(name, data)
         return
-    text = decoded(data)
+    text = re.sub(r"(?m)^```\w*\s*$", "", decoded(data))  # as copied from a chat
     for separator in ",;\t|":
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         try:
@@ -88,9 +91,7 @@ def csv_lines(
     """Text that a spreadsheet would take for a formula gets the apostrophe that marks text."""
     writer = csv.writer(line := io.StringIO(), delimiter=separator, **options)
     for row in rows:
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
-        )
+        writer.writerow(_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row)
         yield line.getvalue()
         line.seek(0)
         line.truncate()

@@ -20,6 +20,7 @@ _HEADINGS = {
     "student_id": "studentid sisuserid orgdefinedid idnumber sid studentnumber id".split(),
     "sections": "section sections sectionname groups group".split(),
     "role": ["role"],
+    "status": "status enrollmentstatus enrolmentstatus".split(),
 }
 _FIELDS = {
     heading: (field, rank) for field, some in _HEADINGS.items() for rank, heading in enumerate(some)
@@ -89,6 +90,11 @@ def _with_header(sheet: Sheet) -> Table | None:
         # Canvas's "ID" is its own number for the person, not the school's.
         known = [one for one in known if layout is not Layout.CANVAS or headings[one[2]] != "id"]
         columns = {field: place for field, _, place in sorted(known, reverse=True)}
+        addresses = [
+            place for place, one in enumerate(headings) if re.search("email(address)?$", one)
+        ]
+        if "email" not in columns and len(addresses) == 1 and columns:
+            columns["email"] = addresses[0]
         if _KEYS & columns.keys() and not any("@" in cell for cell in row):
             return Table(sheet, at, columns, layout)
     return None

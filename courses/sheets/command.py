@@ -30,5 +30,5 @@ def execute(options: argparse.Namespace) -> int:
     print(f"{count(len(roster.people), 'student')}.\n")
     print(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), sep="\n")
     if roster.left_out:
-        print(f"\nLeft out, as staff: {', '.join(roster.left_out)}.")
+        print(f"\nLeft out: {', '.join(roster.left_out)}.")
     return 0

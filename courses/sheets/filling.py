@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -21,6 +22,7 @@ _TITLES = {
     Layout.BLACKBOARD: r"(.*?) ?(?:\[Total Pts:.*\] ?)?\|\d+",
     Layout.BRIGHTSPACE: r"(.*) Points Grade(?: <.*>)?",
 }
+_CANVAS_TOTAL = r"(?i)\b(final|current) (score|grade|points)"
 _OUT_OF = re.compile(r"(?:Total Pts: (?:up to )?|MaxPoints:)([\d.,]+)")
 
 
@@ -51,7 +53,14 @@ def fill_in(
     rows = _matched_rows(table, students, filled)
     # Semicolons part the values where the comma is the decimal mark.
     mark = "," if table.sheet.separator == ";" else "."
-    placed = [one for one in columns if _fill(table, one, rows, filled, mark)]
+    titles = Counter(tuple(_words(one.title)) for one in columns)
+    twins = [one for one in columns if titles[tuple(_words(one.title))] > 1]
+    filled.notes += [
+        f"“{one.title}” is left out: another assignment's title reads the same. Export it by "
+        "itself, and name its column."
+        for one in twins
+    ]
+    placed = [one for one in columns if one not in twins and _fill(table, one, rows, filled, mark)]
     if not placed:
         raise InputError(*filled.notes or ["There is no published assignment to fill in."])
     is_tabbed = table.layout is Layout.BLACKBOARD and table.sheet.separator == "\t"
@@ -68,13 +77,16 @@ def _matched_rows(
 ) -> list[tuple[list[str], int]]:
     directory = Directory((person, key) for key, person in students.items())
     found = [(row, one, directory.matches(one)) for _, row, one in person_rows(table)]
-    rows = [(row, keys[0]) for row, _, keys in found if len(keys) == 1]
+    # A person listed once for each section is one person.
+    people = Counter(key for key, _ in {(keys[0], one[:4]) for _, one, keys in found if keys})
+    sure = {key for key, times in people.items() if times == 1}
+    rows = [(row, keys[0]) for row, _, keys in found if len(keys) == 1 and keys[0] in sure]
     matched = {key for _, key in rows}
     filled.matched = len(matched)
     filled.only_in_file = [
-        f"{one}{' (could be two students)' * bool(keys)}"
+        f"{one}{('', ' (two rows match one student)', ' (could be two students)')[len(keys[:2])]}"
         for _, one, keys in found
-        if len(keys) != 1
+        if len(keys) != 1 or keys[0] not in sure
     ]
     filled.only_in_course = [str(one) for key, one in students.items() if key not in matched]
     return rows
@@ -126,7 +138,10 @@ def _is_for(table: Table, heading: str, title: str) -> bool:
     inner = re.fullmatch(_TITLES.get(table.layout, "(.*)"), heading.strip()[:500])
     bare = table.layout is not Layout.BLACKBOARD and _words(heading) == _words(title)
     is_identity = table.header.index(heading) in table.columns.values()
-    return not is_identity and (bare or bool(inner and _words(inner[1]) == _words(title)))
+    is_total = table.layout is Layout.CANVAS and re.search(_CANVAS_TOTAL, heading)
+    return not (is_identity or is_total) and (
+        bare or bool(inner and _words(inner[1]) == _words(title))
+    )
 
 
 def _words(title: str) -> list[str]:
@@ -137,7 +152,7 @@ def _add(table: Table, column: Column, mark: str) -> int:
     header, title = table.header, column.title
     if table.layout is Layout.CANVAS:
         # Canvas drops a column whose title holds the name of one of its own totals.
-        title = re.sub(r"(?i)\b(final|current) (score|grade|points)", r"\1-\2", title)
+        title = re.sub(_CANVAS_TOTAL, r"\1-\2", title)
     elif table.layout is Layout.BRIGHTSPACE:
         title += " Points Grade"
     at = len(header) - (plain(header[-1]) == "endoflineindicator")
@@ -158,6 +173,6 @@ def _out_of(table: Table, at: int) -> float | None:
     below = table.sheet.rows[table.header_at + 1 :][:3]
     stated = [row[at] for row in below if len(row) > at and plain(row[0]) == "pointspossible"]
     text = next(iter(stated + _OUT_OF.findall(table.header[at])), "")
-    # A mark with three digits after it parts thousands.
-    number = re.sub(r"[.,](?=\d{3}\b)", "", text.strip()).replace(",", ".")
+    thousands = "." if table.sheet.separator == ";" or re.search(r"\..*,", text) else ","
+    number = re.sub(rf"[{thousands}](?=\d{{3}}\b)", "", text.strip()).replace(",", ".")
     return float(number) if re.fullmatch(r"\d+(\.\d+)?", number) else None

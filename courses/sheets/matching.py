@@ -1,5 +1,6 @@
 """Finds who in a course a row of a file is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Generic, TypeVar
@@ -21,6 +22,7 @@ class Directory(Generic[T]):
     def matches(self, person: Person) -> list[T]:
         """More than one means that its id, address and login belong to different people."""
         found = [one for key in _keys(person) for one in self._by_key.get(key, ())]
+        found = [one for one in found if not _are_two(one[0], person)]
         if not found and not person.email:
             # A login is often the first part of the address, unless the ids say otherwise.
             found = [
@@ -29,6 +31,15 @@ class Directory(Generic[T]):
                 if not (other.student_id and person.student_id)
             ]
         return list({id(value): value for _, value in found}.values())
+
+
+def _are_two(one: Person, other: Person) -> bool:
+    """Whatever an id says, since a column of ids may only count the rows."""
+    names = [set(re.findall(r"\w+", person.name.casefold())) for person in (one, other)]
+    addresses = {one.email, other.email} - {""}
+    logins = {one.login.casefold(), other.login.casefold()}
+    is_one_login = len(logins) == 1 and one.login
+    return len(addresses) == 2 and all(names) and names[0].isdisjoint(names[1]) and not is_one_login
 
 
 def _keys(person: Person) -> list[tuple[str, str]]:

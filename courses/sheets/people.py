@@ -11,12 +11,13 @@ from courses.sheets.cells import MOST_PEOPLE
 from courses.sheets.columns import Layout, Table, find_table, plain
 
 KEYS = {"student_id": "student id", "email": "email address", "login": "login"}
-_EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@(?:[\w-]{1,63}\.){1,8}[\w-]{2,63}")
+_EMAIL = re.compile(r"[A-Za-z0-9_.!#$%&'*+/=?^`{|}~-]{1,64}@(?:[\w-]{1,63}\.){1,8}[\w-]{2,63}")
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "manualposting"}
 _STUDENT_ROLES = {"", "student", "learner", "studentenrollment", "s"}
 _STAFF_ROLES = re.compile("instructor|teach|reader|grader|observer|designer|staff|prof|tutor|^ta$")
+_GONE = {"withdrawn", "withdrew", "dropped", "unenrolled", "deleted", "cancelled", "canceled"}
 _NOTHING = {"-", "n/a", "#n/a", "none", "null", "nan"}
-_SUFFIX = re.compile(r"(?i)(jr|sr|ii|iii|iv)\.?")
+_SUFFIX = re.compile(r"(?i)(jr|sr|ii|iii|iv|ph\.?d|m\.?d|mba|msc|esq)\.?")
 
 
 class Person(NamedTuple):
@@ -33,7 +34,7 @@ class Person(NamedTuple):
 @dataclass(frozen=True)
 class Roster:
     people: list[Person]
-    left_out: list[str] = field(default_factory=list)  # staff
+    left_out: list[str] = field(default_factory=list)  # staff, and those who have withdrawn
     has_sections: bool = False
 
 
@@ -50,6 +51,9 @@ def read_roster(name: str, data: bytes) -> Roster:
         role = plain(table.value(row, "role"))
         if _STAFF_ROLES.search(role):
             left_out.append(f"{person} ({table.value(row, 'role')})")
+            continue
+        if plain(status := table.value(row, "status")) in _GONE:
+            left_out.append(f"{person} ({status})")
             continue
         keys = [(key, value.casefold()) for key in KEYS if (value := getattr(person, key))]
         problem = _problem(table, row, person, role)
@@ -105,7 +109,7 @@ def _person(table: Table, row: Sequence[str]) -> Person:
         # With a column of first names or of surnames beside it, "Name" is the other half.
         halves = (value("first"), value("name"), value("last"))
         whole = _turned(value("name"))
-        name = whole if name in whole else " ".join(filter(None, halves))
+        name = whole if set(name.split()) <= set(whole.split()) else " ".join(filter(None, halves))
     email = re.sub(r"^.*<(.*)>$", r"\1", key("email")).lower().removeprefix("mailto:")
     login = key("login")
     joint = r",? and |, " if table.layout is Layout.CANVAS else "[,;]"
@@ -130,6 +134,9 @@ def _problem(table: Table, row: Sequence[str], person: Person, role: str) -> str
         return f"it has more values than headings. Quote text that holds “{table.sheet.separator}”"
     if any(len(text) > 200 for text in (*person[:4], *person.sections)):
         return "a value is longer than 200 characters. Is a closing quote missing?"
+    cells = (row[at].strip() for at in table.columns.values() if at < len(row))
+    if any("\n" in cell and table.sheet.separator in cell for cell in cells):
+        return "a value runs on into the next line. Is a closing quote missing?"
     if role not in _STUDENT_ROLES:
         return f"“{shorten(table.value(row, 'role'), 40)}” is not a role. Write Student or TA"
     if person.email and not is_email(person.email):

@@ -40,18 +40,40 @@ def upload_task_set(
 
 
 def draw_starter_set(course: Course, *, actor: User, name: str = "Starter tasks") -> TaskSetVersion:
+    plan, listed = _draw()
+    with transaction.atomic():
+        task_set, _ = course.task_sets.get_or_create(name=name)
+        _note_drawn(task_set, [one.digest for one, public in listed.items() if not public])
+        return _add_version(task_set, plan, listed, {}, actor, "drew hidden tasks for")
+
+
+def copy_version(
+    version: TaskSetVersion, course: Course, *, actor: User, draw_again: bool
+) -> TaskSetVersion:
+    """Only drawn tasks that are still hidden and unchanged are drawn again."""
+    old, listed = version.task_set, _listed(version)
+    task_set, _ = course.task_sets.get_or_create(name=old.name)
+    drawn = [one for one, public in listed.items() if one.digest in old.drawn and not public]
+    if drawn and draw_again:
+        names = {one.name for one in listed.keys() - drawn}
+        fresh = [one for one, public in _draw()[1].items() if not (public or one.name in names)]
+        for at, stale in enumerate(drawn):
+            drawn[at] = next((one for one in fresh if one.kind == stale.kind), stale)
+            fresh = [one for one in fresh if one != drawn[at]]
+            listed[drawn[at]] = listed.pop(stale)
+    _note_drawn(task_set, [one.digest for one in drawn])
+    return _add_version(task_set, version.plan, listed, version.sharing, actor, "copied")
+
+
+def _draw() -> tuple[Plan, Listed]:
     """The seed is kept nowhere."""
     loaded = tasks.load_tasks(draw_starter(secrets.token_bytes(32)), "", settings.UPLOAD_LIMITS)
-    listed = _stored(loaded)
-    with transaction.atomic():
-        task_set, _ = course.task_sets.update_or_create(name=name, defaults={"is_drawn": True})
-        return _add_version(task_set, loaded.plan, listed, {}, actor, "drew hidden tasks for")
+    return loaded.plan, _stored(loaded)
 
 
-def copy_version(version: TaskSetVersion, course: Course, *, actor: User) -> TaskSetVersion:
-    old = version.task_set
-    task_set, _ = course.task_sets.get_or_create(name=old.name, defaults={"is_drawn": old.is_drawn})
-    return _add_version(task_set, version.plan, _listed(version), version.sharing, actor, "copied")
+def _note_drawn(task_set: TaskSet, digests: list[str]) -> None:
+    task_set.drawn += digests
+    task_set.save(update_fields=["drawn"])
 
 
 def set_visibility(

@@ -11,7 +11,7 @@ from courses.history import AppendOnly
 class TaskSet(models.Model):
     course = models.ForeignKey("courses.Course", models.PROTECT, related_name="task_sets")
     name = models.CharField(max_length=200)
-    is_drawn = models.BooleanField(default=False)  # from the starter set's templates
+    drawn = models.JSONField(default=list)  # digests of hidden tasks from the starter's templates
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_set_a_name")]

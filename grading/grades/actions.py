@@ -38,19 +38,29 @@ def edit_course(course: Course, *, actor: User, **fields: Any) -> None:
 
 @transaction.atomic
 def grant_extension(
-    assignment: Assignment, user: User, due_at: datetime | None, *, actor: User, reason: str = ""
+    assignment: Assignment,
+    user: User,
+    due_at: datetime | None,
+    *,
+    actor: User,
+    reason: str = "",
+    despite_release: bool = False,
 ) -> None:
     """With no date, it ends the student's extension."""
     lock(assignment)
     course = assignment.course
+    reopens = assignment.window.extended_to(due_at).closes_at > timezone.now()
     if due_at is None:
         assignment.extensions.filter(user=user).delete()
     elif due_at <= assignment.due_at:
         raise InputError("An extension must end after the due date.")
-    elif (
-        assignment.revealed_at and assignment.window.extended_to(due_at).closes_at > timezone.now()
-    ):
+    elif reopens and assignment.revealed_at:
         raise InputError("The hidden tasks are revealed, so uploads cannot open again.")
+    elif reopens and assignment.released_at and not despite_release:
+        raise InputError(
+            "Results are released, so each new upload would show them its hidden results. An "
+            "instructor can tick the box to allow that."
+        )
     else:
         assignment.extensions.update_or_create(user=user, defaults={"due_at": due_at})
     details = {

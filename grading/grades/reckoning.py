@@ -62,7 +62,7 @@ class _Reckoner:
         )
         self._eligible = {user: self._sift(own) for user, own in records.uploads.items()}
         self._slip: dict[int, int] = defaultdict(int)
-        for user in records.uploads if self._assignment.takes_slip_days else ():
+        for user in records.uploads if self._assignment.spends_slip_days else ():
             if not (user in records.overrides and records.overrides[user].excused):
                 # Not by the best, or the days left would tell a student about hidden results.
                 days = self._window(user).days_late(self._chosen(user).at)
@@ -70,17 +70,16 @@ class _Reckoner:
                 slip_days_left[user] -= self._slip[user]
 
     def _sift(self, uploads: Sequence[Upload]) -> list[Upload]:
-        """Those that may count: attempts by the latest team, and no later ones unless confirmed."""
+        """Those that may count: no later ones unless confirmed, and of those the latest team's."""
         eligible: list[Upload] = []
         for upload in self._attempts(uploads):
             if upload.picked_at or not eligible or not self._is_later(upload, eligible[-1]):
                 eligible.append(upload)
-        return eligible
+        return [one for one in eligible if one.team == eligible[-1].team]
 
     @staticmethod
     def _attempts(uploads: Sequence[Upload]) -> list[Upload]:
-        real = [one for one in uploads if one.standing.is_attempt] or list(uploads)
-        return [one for one in real if one.team == real[-1].team]
+        return [one for one in uploads if one.standing.is_attempt] or list(uploads)
 
     def _is_later(self, upload: Upload, than: Upload) -> bool:
         windows = map(self._window, upload.members)

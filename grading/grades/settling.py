@@ -22,7 +22,7 @@ Standings = dict[int, Standing]  # by grading
 
 def standings_of(gradings: QuerySet[Grading], *, as_current: bool = False) -> Standings:
     rows = gradings.values(
-        *("pk", "hidden", "reached_model", "edition", "team__assignment__edition"),
+        *("pk", "hidden", "reached_model", "due_at", "edition", "team__assignment__edition"),
         *("score__points", "score__merit", "score__luck"),
         public_runs=Q(public_summary__isnull=True),
         hidden_runs=Q(hidden_summary__isnull=True),
@@ -37,7 +37,7 @@ def _standing(row: dict[str, Any], as_current: bool) -> Standing:
         progress, merit = Progress.OUTDATED, None
     elif not row["public_runs"] and row["hidden"] == Hidden.NOT_WANTED:
         progress = Progress.WAITING
-    elif row["public_runs"] or row["hidden_runs"]:
+    elif row["public_runs"] or row["hidden_runs"] or row["due_at"]:
         progress = Progress.QUEUED
     return Standing(progress, row["reached_model"], points, merit, Luck(**luck) if luck else None)
 

@@ -106,5 +106,7 @@ def changes_since_release(user: User, assignment: Assignment) -> list[dict[str, 
     if not assignment.released_at:
         return []
     own = GradeChange.objects.filter(grade__assignment=assignment, grade__user=user)
-    since = own.filter(at__gte=assignment.released_at).order_by("pk")
+    since = own.filter(at__gte=assignment.first_released_at or assignment.released_at).order_by(
+        "pk"
+    )
     return [dict(one) for one in since.values("at", "before", "after", "why")]

@@ -24,6 +24,9 @@ class ExtensionForm(forms.Form):
         label="Due", required=False, help_text="Their cut-off moves too. Empty means no extension."
     )
     reason = forms.CharField(label="Note, for staff", required=False, max_length=2000)
+    despite_release = forms.BooleanField(
+        label="Let them upload, although they will see each upload's hidden results", required=False
+    )
 
 
 class OverrideForm(forms.Form):
@@ -60,6 +63,8 @@ def student(request: HttpRequest, assignment_id: int, membership_id: int) -> Htt
     due = {"due_at": stands.window.due_at} if stands.window.extended else {}
     with timezone.override(viewer.course.zone):
         extension = ExtensionForm(sent("extend"), initial=due, prefix="extension")
+        if not (assignment.released_at and viewer.is_instructor):
+            del extension.fields["despite_release"]
         overriding = OverrideForm(
             sent("override"), initial=dict(overridden or {}), prefix="override"
         )

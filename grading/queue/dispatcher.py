@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
@@ -54,6 +55,8 @@ class Dispatcher:
             self._swept_at = time.monotonic()
         self._save_finished()
         for kind in KINDS:
+            if _guarded(kind.catch_up):
+                self._woken.set()
             if (free := settings.WORKER_SLOTS - len(self._started)) > 0:
                 for work in kind.claim(free, self._held(kind)):
                     self._start(kind, work)
@@ -88,12 +91,7 @@ class Dispatcher:
                 for work in (lost := leases.expire(kind.model)):
                     kind.interrupted(work)
                 _settle(kind, lost)
-            try:
-                kind.sweep()
-            except OperationalError:
-                raise
-            except Exception:
-                logger.exception("A sweep failed, and the other work goes on")
+            _guarded(kind.sweep)
 
     def _start(self, kind: Kind[Any, Any], work: Work) -> None:
         try:
@@ -115,6 +113,16 @@ class Dispatcher:
                 _settle(kind, [started.work for started in finished if started.kind is kind])
         # Only now: if the database refused them, the results are saved on a later step.
         self._started.difference_update(finished)
+
+
+def _guarded(chore: Callable[[], bool | None]) -> bool | None:
+    try:
+        return chore()
+    except OperationalError:
+        raise
+    except Exception:
+        logger.exception("A chore failed, and the other work goes on")
+        return None
 
 
 def _save(started: _Started) -> None:

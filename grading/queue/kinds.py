@@ -43,3 +43,7 @@ class Kind(ABC, Generic[W, R]):
     def sweep(self) -> None:
         """Queues work that has come due."""
         return
+
+    def catch_up(self) -> bool:
+        """Does a little of what was too much for a request, and says whether there is more."""
+        return False

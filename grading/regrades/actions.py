@@ -17,7 +17,7 @@ from grading.grades.settling import settle, settle_gradings, standings_of
 from grading.publishing.actions import queue_proofs, soundness_of
 from grading.queue.models import WorkState
 from grading.regrades.models import Regrade, RegradeState
-from grading.results.actions import grade_again
+from grading.results.actions import move_on, successor
 from grading.results.models import Grading, Hidden, Run
 from grading.rubrics.rubric import require_fit, rubric_of
 from grading.submissions.models import Submission
@@ -93,8 +93,28 @@ def conclude_proving(assignment: Assignment) -> None:
         submissions = Submission.objects.in_play().filter(team__assignment=assignment)
         if regrade.student:
             submissions = submissions.filter(members=regrade.student)
-        for old in Grading.objects.filter(pk__in=submissions.values("grading")) if sound else ():
-            grade_again(old, terms, regrade=regrade, redrawn=regrade.redrawn)
+        if sound:
+            olds = Grading.objects.filter(pk__in=submissions.values("grading")).order_by("pk")
+            Grading.objects.bulk_create(
+                successor(
+                    old, terms, **_own_terms(old, regrade), regrade=regrade, redrawn=regrade.redrawn
+                )
+                for old in olds.defer("public_summary", "hidden_summary", "feedback")
+            )
+            move_on(regrade.gradings.all())
+
+
+def _own_terms(old: Grading, regrade: Regrade) -> dict[str, Any]:
+    """What one student's regrade gave them stays theirs, unless this one changes it."""
+    if old.edition != regrade.old_terms["edition"]:
+        return {}
+    goes_with = {
+        "task_set_version_id": ("task_set_version_id", "stored_limits"),
+        "stored_materials": ("stored_contents",),
+        "extra_trials": ("extra_trials",),
+    }
+    unchanged = (term for term in goes_with if regrade.terms[term] == regrade.old_terms[term])
+    return {name: getattr(old, name) for term in unchanged for name in goes_with[term]}
 
 
 def unfinished(regrade: Regrade) -> QuerySet[Grading]:
@@ -125,6 +145,7 @@ def apply_regrade(regrade: Regrade, *, actor: User) -> None:
 def discard_regrade(regrade: Regrade, *, actor: User) -> None:
     _take(regrade, OPEN, RegradeState.DISCARDED)
     regrade.gradings.filter(hidden=Hidden.WANTED).update(hidden=Hidden.NOT_WANTED)
+    regrade.gradings.update(due_at=None)
     waiting = Run.objects.filter(state__in=(WorkState.QUEUED, WorkState.HELD))
     waiting.filter(grading__regrade=regrade).update(state=WorkState.CANCELLED)
     _record("discarded a", regrade, actor)
@@ -171,7 +192,9 @@ def renew_outdated() -> None:
             )
             gradings = Grading.objects.filter(pk__in=own.values("grading"))
             for old in gradings.exclude(edition=assignment.edition):
-                Submission.objects.filter(grading=old).update(grading=grade_again(old, assignment))
+                (new := successor(old, assignment)).save()
+                Submission.objects.filter(grading=old).update(grading=new)
+                move_on(Grading.objects.filter(pk=new.pk))
             settle(assignment.course, assignment, [grade.user_id])
 
 

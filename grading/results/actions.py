@@ -1,8 +1,12 @@
 """A grading's way forward: public runs, then hidden ones, then its score."""
 
+import logging
+import time
+from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
+from django.db import OperationalError, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -25,6 +29,9 @@ from grading.spending.ledger import require_student_budget
 from grading.submissions.intake import HandedIn
 from grading.submissions.models import Submission
 
+logger = logging.getLogger(__name__)
+_AT_ONCE, _MOST_AT_A_TIME, _SECONDS_AT_A_TIME = 5, 50, 0.2
+
 
 def _terms(assignment: Assignment) -> dict[str, Any]:
     return {
@@ -40,43 +47,82 @@ def _terms(assignment: Assignment) -> dict[str, Any]:
     }
 
 
-def _start(grading: Grading, assignment: Assignment) -> Grading:
-    queue_runs(grading, public=True, probes=assignment.with_probes)
-    advance(grading.pk)
-    return grading
-
-
 def grading_for(team: Team, assignment: Assignment, handed_in: HandedIn) -> Grading:
     """The same team, files and settings reuse their grading, so uploading again is no new draw."""
     files = {"upload_digest": handed_in.digest, "agent_digest": handed_in.agent_digest}
-    settings = _terms(assignment) | {
+    terms = _terms(assignment) | {
         "stored_contents": handed_in.contents.model_dump(mode="json", exclude_defaults=True),
         "baseline": handed_in.baseline,
     }
     standing = team.gradings.filter(submissions__isnull=False, **files)
-    if same := standing.filter(Q(**settings) | Q(replaces__isnull=False)).order_by("pk").last():
+    if same := standing.filter(Q(**terms) | Q(replaces__isnull=False)).order_by("pk").last():
         return same
     require_student_budget(team, assignment)
     hidden = Hidden.NOT_WANTED if assignment.defers_hidden else Hidden.WANTED
-    return _start(team.gradings.create(**files, **settings, hidden=hidden), assignment)
+    made = team.gradings.create(**files, **terms, hidden=hidden, planned=False)
+    advance(made.pk)
+    return made
 
 
-def grade_again(old: Grading, assignment: Assignment, **fields: Any) -> Grading:
-    """A new grading of the same upload, on the assignment's terms. It does not stand yet."""
+def successor(old: Grading, assignment: Assignment, **fields: Any) -> Grading:
+    """An unsaved grading of the same upload, on the assignment's terms. `move_on` starts it."""
     tests = {"test_groups": assignment.materials.tests} if assignment.materials.tests else {}
     kept = ("team_id", "upload_digest", "agent_digest", "baseline_id")
-    new = Grading.objects.create(
-        **{name: getattr(old, name) for name in kept} | _terms(assignment) | fields,
-        stored_contents=old.stored_contents | tests,
-        hidden=old.hidden if old.hidden == Hidden.NOT_WANTED else Hidden.WANTED,
-        replaces=old,
-    )
-    return _start(new, assignment)
+    own = {name: getattr(old, name) for name in kept} | {
+        "stored_contents": old.stored_contents | tests,
+        "hidden": old.hidden if old.hidden == Hidden.NOT_WANTED else Hidden.WANTED,
+    }
+    return Grading(**own | _terms(assignment) | fields, replaces=old, planned=False)
 
 
-def advance(grading_id: int, why: str = "") -> None:
+def move_on(gradings: QuerySet[Grading], why: str = "") -> None:
+    """Sums each up afresh. Many are left to a worker, as they would hold up every other write."""
+    ids = sorted(set(gradings.values_list("pk", flat=True)))
+    gradings = Grading.objects.filter(pk__in=ids)
+    gradings.update(due_at=timezone.now(), due_why=why)
+    if len(ids) <= _AT_ONCE:
+        for grading_id in ids:
+            advance(grading_id)
+    else:
+        settle_gradings(gradings)
+        leases.announce()
+
+
+def advance_some_due() -> bool:
+    """Whether more may be waiting."""
+    began = time.monotonic()
+    due = Grading.objects.filter(due_at__lte=timezone.now()).order_by("due_at", "pk")
+    for pk in due.values_list("pk", flat=True)[:_MOST_AT_A_TIME]:
+        with transaction.atomic():
+            advance_or_defer(pk)
+        if time.monotonic() - began > _SECONDS_AT_A_TIME:
+            break
+    return due.exists()
+
+
+def advance_or_defer(grading_id: int) -> None:
+    """One that cannot move on is tried again later, and holds up no other."""
+    try:
+        with transaction.atomic():
+            advance(grading_id)
+    except OperationalError:
+        raise
+    except Exception:
+        logger.exception("Grading %s cannot move on, and will be tried again", grading_id)
+        later = timezone.now() + timedelta(seconds=settings.RETRY_SECONDS + 1)
+        Grading.objects.filter(pk=grading_id).update(due_at=later)
+
+
+def advance(grading_id: int) -> None:
     """Takes whichever steps have become possible. Call it in a transaction."""
     grading = Grading.objects.select_for_update().get(pk=grading_id)
+    why = grading.due_why
+    if not grading.planned:
+        queue_runs(grading, public=True, probes=grading.team.assignment.with_probes)
+    if grading.due_at or not grading.planned:
+        grading.planned, grading.due_at, grading.due_why = True, None, ""
+        grading.public_summary = None
+        grading.save(update_fields=["planned", "due_at", "due_why", "public_summary"])
     unsettled = grading.runs.filter(state__in=UNSETTLED)
     runs = (
         grading.runs.filter(purpose=Purpose.TASK).select_related("revision").defer("revision__goal")
@@ -108,23 +154,14 @@ def advance(grading_id: int, why: str = "") -> None:
         rescore(Grading.objects.filter(Q(pk=grading.pk) | Q(baseline=grading)), why)
 
 
-def sum_up_again(gradings: QuerySet[Grading], why: str) -> None:
-    """After verdicts have changed."""
-    for grading_id in sorted(set(gradings.values_list("pk", flat=True))):
-        Grading.objects.filter(pk=grading_id).update(public_summary=None)
-        advance(grading_id, why)
-
-
 def _want_hidden(submissions: QuerySet[Submission]) -> int:
     waiting = submissions.filter(grading__hidden=Hidden.NOT_WANTED)
     gradings = sorted(set(waiting.values_list("grading", flat=True)))
-    for grading_id in gradings:
+    if gradings:
         with transaction.atomic():
-            Grading.objects.filter(pk=grading_id, hidden=Hidden.NOT_WANTED).update(
-                hidden=Hidden.WANTED
-            )
-            advance(grading_id)
-            settle_gradings(Grading.objects.filter(pk=grading_id))
+            wanted = Grading.objects.filter(pk__in=gradings)
+            wanted.filter(hidden=Hidden.NOT_WANTED).update(hidden=Hidden.WANTED)
+            move_on(wanted)
     return len(gradings)
 
 

@@ -51,6 +51,11 @@ class Grading(models.Model):
     stored_environment = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
 
+    planned = models.BooleanField(default=True)  # Its public runs have been queued.
+    # Set while it is left for a worker to move on, which then gives students this reason.
+    due_at = models.DateTimeField(null=True, db_index=True)
+    due_why = models.TextField(blank=True)
+
     hidden = models.CharField(max_length=20, choices=Hidden, db_index=True)
     # Drawn from the runs once none is waiting, so that a gradebook need not read them.
     public_summary = models.JSONField(null=True)

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from agentcore.outcomes import Reason
 from agentcore.probes import PROBES
 from courses.tasksets.models import Listing, TaskRevision
 from grading.queue import leases
 from grading.queue.models import UNSETTLED, Priority, WorkState
+from grading.regrades.models import Regrade, RegradeState
 from grading.results.models import Grading, Purpose, Run
 
 EVERYTHING = "*"
@@ -75,6 +78,13 @@ def _adoptable(grading: Grading, agents: set[str]) -> dict[str, tuple[int, str, 
         return {}
     standing = grading.team.submissions.values("grading")
     decided = Run.objects.filter(grading__in=standing, agent_digest__in=agents).exclude(result=None)
+    # Nor what a class's regrade ran again, from a grading that has yet to catch up with it.
+    redrawing = Regrade.objects.filter(
+        assignment__teams=grading.team_id, state=RegradeState.APPLIED, student=None
+    )
+    for edition, names in redrawing.values_list("pk", "redrawn") if grading.edition else ():
+        which = Q() if EVERYTHING in names else Q(purpose=Purpose.TASK, revision__name__in=names)
+        decided = decided.exclude(which, grading__edition__lt=edition)
     rows = decided.exclude(purpose=Purpose.TASK, revision__name__in=grading.redrawn).values_list(
         "fingerprint", "result", "stored_reason", "credit", "grading", "pk"
     )

@@ -17,7 +17,7 @@ from grading.queue.executor import Executor
 from grading.queue.kinds import Kind
 from grading.regrades.actions import renew_outdated
 from grading.results import admission
-from grading.results.actions import advance, start_due_hidden_runs
+from grading.results.actions import advance_or_defer, advance_some_due, start_due_hidden_runs
 from grading.results.models import Attempt, Purpose, Run
 from grading.spending.ledger import bill, bill_unknown
 
@@ -79,9 +79,12 @@ class Runs(Kind[Run, RunRecord]):
 
     def settle(self, ended: Sequence[Run]) -> None:
         for grading_id in sorted({run.grading_id for run in ended}):
-            advance(grading_id)
+            advance_or_defer(grading_id)
 
     def sweep(self) -> None:
         renew_outdated()
         start_due_hidden_runs()
         estimate_some_luck()
+
+    def catch_up(self) -> bool:
+        return advance_some_due()

@@ -4,7 +4,7 @@ from agentcore.errors import InputError
 from agentcore.outcomes import Outcome, Reason
 from courses.accounts.models import User
 from courses.auditlog.actions import record
-from grading.results.actions import sum_up_again
+from grading.results.actions import move_on
 from grading.results.models import Grading, Run
 
 
@@ -22,7 +22,7 @@ def decide_run(run: Run, *, actor: User, passed: bool, reason: str) -> None:
     else:
         decided = Reason.PASSED_BY_STAFF if passed else Reason.FAILED_BY_STAFF
         attempt.runs.update(stored_reason=decided, credit=None)
-    sum_up_again(Grading.objects.filter(runs__result=attempt), "Staff decided one of its runs.")
+    move_on(Grading.objects.filter(runs__result=attempt), "Staff decided one of its runs.")
     assignment = run.grading.team.assignment
     record(
         "decided a run in",

@@ -9,7 +9,7 @@ from agentcore.errors import InputError
 from agentcore.text import printable
 from courses.accounts.models import User
 from courses.assignments.actions import require_budgets, require_parts
-from courses.assignments.models import Assignment
+from courses.assignments.models import Assignment, Counts
 from courses.auditlog.actions import record
 from courses.teams.actions import locked_team
 from grading.grades.settling import settle
@@ -72,9 +72,12 @@ def submit(
 
 
 def _earlier_grading(assignment: Assignment, user: User) -> Grading | None:
-    if not assignment.earlier_id:
+    if not (earlier := assignment.earlier):
         return None
-    found = Submission.objects.filter(
-        grades__user=user, grades__assignment=assignment.earlier_id
-    ).first()
+    own = user.submissions.filter(team__assignment=earlier).order_by("uploaded_at", "pk")
+    if earlier.counts == Counts.BEST and not earlier.released_at:
+        # Which is the best rests on hidden tasks.
+        found = own.attempts().last()
+    else:
+        found = own.filter(grades__user=user).last()
     return found.grading if found else None

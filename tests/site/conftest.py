@@ -25,7 +25,7 @@ from courses.models import User
 from courses.providers.actions import add_provider, allow_address
 from courses.rosters.actions import create_course
 from courses.tasksets.actions import upload_task_set
-from grading.models import Letter, ModelTest, Proof, Run
+from grading.models import Grading, Letter, ModelTest, Proof, Run
 from grading.publishing.actions import publish_assignment
 from grading.queue import leases
 from grading.queue.dispatcher import Dispatcher
@@ -105,6 +105,7 @@ def work(dispatcher):
             queued = any(
                 model.objects.filter(state="queued") for model in (Run, Proof, ModelTest, Letter)
             )
+            queued = queued or Grading.objects.filter(due_at__lte=timezone.now())
             if until() if until else dispatcher.idle and not queued:
                 return
             dispatcher.woken.wait(0.05)
@@ -197,7 +198,8 @@ def finish():
 
     def finish(passes=lambda run: True):
         kind = Runs()
-        while runs := leases.claim(Run.objects.select_related("grading", "revision"), 5000):
+        queued = Run.objects.select_related("grading", "revision")
+        while (more := kind.catch_up(), runs := leases.claim(queued, 5000)) and (more or runs):
             for run in runs:
                 reason = "passed" if passes(run) else "check_failed"
                 said = Transcript(messages=[Message(role="assistant")], calls=[Call(reply=0)])

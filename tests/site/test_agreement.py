@@ -39,7 +39,7 @@ def by_hand(policies, history, slip_days):
             if confirmed or not kept or days <= kept[-1][0]:
                 kept.append((days, passes))
         slip = 0
-        if kept and policy["takes_slip_days"] and override != "excused":
+        if kept and policy["takes_slip_days"] and policy["late_penalty"] and override != "excused":
             slip_days -= (slip := min(kept[-1][0], slip_days))
         points = [
             None

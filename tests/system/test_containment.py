@@ -145,4 +145,5 @@ def test_the_worker_is_unharmed_and_every_run_opens(graded):
     for ids in runs:
         page = graded.staff.get("/submissions/{}/runs/{}/".format(*(UUID(hex_) for hex_ in ids)))
         assert len(page.content) < 1_500_000
-    assert graded.site.output.count("\n") == 3, graded.site.output
+    printed = [line for line in graded.site.output.splitlines() if "This happens once" not in line]
+    assert len(printed) == 3, graded.site.output
