@@ -46,6 +46,8 @@ class Reason(StrEnum):
     INFRASTRUCTURE = "infrastructure"
     PASSED_BY_STAFF = "passed_by_staff"
     FAILED_BY_STAFF = "failed_by_staff"
+    PASSED_BY_JUDGE = "passed_by_judge"
+    FAILED_BY_JUDGE = "failed_by_judge"
 
     @property
     def outcome(self) -> Outcome:
@@ -73,10 +75,12 @@ _MEANINGS = {
     Reason.GAVE_UP: (Outcome.STOPPED, "Gave up mid-loop"),
     Reason.TIME_LIMIT: (Outcome.TIMEOUT, "Out of time"),
     Reason.MISSING_TOOL: (Outcome.INDETERMINATE, "The scripted model cannot drive its tools"),
-    Reason.NEEDS_REVIEW: (Outcome.INDETERMINATE, "A person has yet to judge it"),
+    Reason.NEEDS_REVIEW: (Outcome.INDETERMINATE, "It has yet to be judged"),
     Reason.INFRASTRUCTURE: (Outcome.INFRA_ERROR, "A fault of ours or the provider's"),
     Reason.PASSED_BY_STAFF: (Outcome.PASS, "Staff decided that it passes"),
     Reason.FAILED_BY_STAFF: (Outcome.FAIL, "Staff decided that it fails"),
+    Reason.PASSED_BY_JUDGE: (Outcome.PASS, "The model judge decided that it passes"),
+    Reason.FAILED_BY_JUDGE: (Outcome.FAIL, "The model judge decided that it fails"),
 }
 
 

@@ -1,9 +1,11 @@
 """Statistics, as pure functions. What is undefined is None."""
 
-from math import ceil, comb, sqrt
-from statistics import NormalDist
+import statistics
+from collections.abc import Sequence
+from math import ceil, comb, sqrt, tanh
+from typing import NamedTuple
 
-_NORMAL = NormalDist()
+_NORMAL = statistics.NormalDist()
 _Z = _NORMAL.inv_cdf(0.975)
 
 
@@ -95,3 +97,43 @@ def paired_tasks_needed(better: int, worse: int, tasks: int, power: float = 0.8)
 def expected_best(draws: int) -> float:
     """The mean of the largest of n standard normal draws, by Blom: Φ⁻¹((n - 3/8) / (n + 1/4))."""
     return _NORMAL.inv_cdf((draws - 0.375) / (draws + 0.25))
+
+
+class Kappa(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def cohens_kappa(table: Sequence[Sequence[int]]) -> Kappa | None:
+    """κ = (agreed - chance) / (1 - chance), with Fleiss, Cohen and Everitt's 95% interval.
+
+    That interval is for large samples: it can reach past ±1, and has no width if all agree.
+    """
+    total, places = sum(map(sum, table)), range(len(table))
+    if not total or total in (table[i][i] for i in places):
+        return None
+    p = [[cell / total for cell in row] for row in table]
+    rows, columns = [sum(row) for row in p], [sum(column) for column in zip(*p, strict=True)]
+    chance = sum(rows[i] * columns[i] for i in places)
+    kappa = (sum(p[i][i] for i in places) - chance) / (1 - chance)
+    spread = sum(
+        p[i][j] * ((i == j) - (columns[i] + rows[j]) * (1 - kappa)) ** 2
+        for i in places
+        for j in places
+    )
+    variance = (spread - (kappa - chance * (1 - kappa)) ** 2) / (1 - chance) ** 2 / total
+    margin = _Z * sqrt(max(variance, 0))
+    return Kappa(kappa, kappa - margin, kappa + margin)
+
+
+def correlation(one: Sequence[float], other: Sequence[float]) -> float | None:
+    """Pearson's r. Values that differ only by an error of arithmetic do not vary."""
+    if any(not values or max(values) - min(values) < 1e-9 for values in (one, other)):
+        return None
+    return statistics.correlation(one, other)
+
+
+def is_clearly_negative(r: float | None, pairs: int) -> bool:
+    """Whether the 95% interval of Fisher's z = atanh(r) ± 1.96/√(n - 3) lies below 0."""
+    return r is not None and pairs > 3 and r < -tanh(_Z / sqrt(pairs - 3))

@@ -86,12 +86,12 @@ class Recorder:
 
 
 def _identity(message: Message) -> Hashable:
-    calls = tuple((call.id, call.name, _canonical(call.arguments)) for call in message.tool_calls)
+    calls = tuple((call.id, call.name, canonical(call.arguments)) for call in message.tool_calls)
     text = message.text.strip() if message.role == "assistant" else message.text
     return message.role, text, message.answers, message.is_error, calls
 
 
-def _canonical(arguments: str) -> str:
+def canonical(arguments: str) -> str:
     """Frameworks parse a call's arguments and write them back with other spacing."""
     with suppress(ValueError, RecursionError):
         return json.dumps(json.loads(arguments), sort_keys=True)

@@ -1,0 +1,1 @@
+"""What helps a person read many runs. None of it decides a verdict but the judge."""
