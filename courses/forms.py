@@ -9,10 +9,12 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.forms.renderers import DjangoTemplates
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import get_template
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from agentcore.errors import InputError
+from agentcore.text import printable
 
 _MOST_PROBLEMS = 50
 
@@ -60,6 +62,26 @@ class NamesField(forms.CharField):
     def clean(self, value: Any) -> list[str]:
         names = map(str.strip, re.split("[,;]", super().clean(value)))
         return list(dict.fromkeys(filter(None, names)))
+
+
+class ProseField(forms.CharField):
+    """A few sentences. `key` is the shortcut that leads to it."""
+
+    def __init__(self, key: str = "", **options: Any) -> None:
+        widget = forms.Textarea({"rows": 3} | ({"data-key": key} if key else {}))
+        super().__init__(max_length=5000, widget=widget, **options)
+
+    def clean(self, value: Any) -> str:
+        return printable(super().clean(value))
+
+
+def back(request: HttpRequest) -> HttpResponse | None:
+    """To the page of this site that a small form says it was on."""
+    url = request.POST.get("next", "")
+    is_own = (
+        url.startswith("/") and url.isprintable() and url_has_allowed_host_and_scheme(url, None)
+    )
+    return HttpResponseRedirect(url) if is_own else None
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:

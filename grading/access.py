@@ -46,3 +46,9 @@ def run(viewer: Membership, of: Submission, key: UUID) -> Run:
 
 def sees_hidden_results(viewer: Membership, assignment: Assignment) -> bool:
     return viewer.is_staff or assignment.released_at is not None
+
+
+def runs_beside(viewer: Membership, of: Submission, run: Run) -> QuerySet[Run]:
+    """Those of the same agent and purpose that the viewer may open, with `run` among them."""
+    runs = openable_runs(viewer, run.grading, of.team.assignment.revealed_at is not None)
+    return runs.filter(purpose=run.purpose, agent_digest=run.agent_digest)

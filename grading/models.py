@@ -1,23 +1,32 @@
 """Django looks for models here. Each is defined with its concept."""
 
+from grading.appeals.models import Appeal, Remark
 from grading.grades.models import Grade, GradeChange, Override, Pick
+from grading.judge.models import Judge, Judgement
 from grading.mail.models import Letter
 from grading.providers.models import ModelTest
 from grading.publishing.models import Proof
 from grading.regrades.models import Regrade
 from grading.results.models import Abstract, Attempt, Grading, Run
-from grading.review.models import Decision
+from grading.review.models import Case, Cause, Comment, Decision, Filing
 from grading.rubrics.models import Mark, Score
 from grading.spending.models import Spend
 from grading.submissions.models import Submission
 
 __all__ = [
     "Abstract",
+    "Appeal",
     "Attempt",
+    "Case",
+    "Cause",
+    "Comment",
     "Decision",
+    "Filing",
     "Grade",
     "GradeChange",
     "Grading",
+    "Judge",
+    "Judgement",
     "Letter",
     "Mark",
     "ModelTest",
@@ -25,6 +34,7 @@ __all__ = [
     "Pick",
     "Proof",
     "Regrade",
+    "Remark",
     "Run",
     "Score",
     "Spend",

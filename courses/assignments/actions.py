@@ -20,6 +20,7 @@ GRADING_FIELDS = (
     "provider",
     "trials",
     "with_probes",
+    "rubric_checks_count",
     "pypi_packages",
     "npm_packages",
     "variables",

@@ -117,6 +117,11 @@ class AssignmentForm(forms.Form):
         initial=True,
         help_text="Free scenarios that tell a student what is wrong with their loop. No points.",
     )
+    rubric_checks_count = forms.BooleanField(
+        label="Tasks' rubric checks count toward verdicts",
+        required=False,
+        help_text="People must then judge each run, until a model judge has earned your trust.",
+    )
 
     pypi_packages = PackagesField("pypi", "Extra PyPI packages", "Such as smolagents or rich>=13.")
     npm_packages = PackagesField("npm", "Extra npm packages", "Such as zod or ai@5.")
@@ -135,7 +140,13 @@ class AssignmentForm(forms.Form):
     FOLDED = {
         "Opening and late work": ("opens_at", "cutoff_at", "late_penalty", "takes_slip_days"),
         "Attempts and teams": ("counts", "daily_limit", "total_limit", "team_size"),
-        "Other parts": ("named_files", "fixed_command", "suite_agent", "earlier"),
+        "Other parts": (
+            "named_files",
+            "fixed_command",
+            "suite_agent",
+            "earlier",
+            "rubric_checks_count",
+        ),
         "Packages and variables": ("pypi_packages", "npm_packages", "variables"),
         "Budgets on a live model": (
             "run_tokens",

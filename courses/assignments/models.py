@@ -35,6 +35,12 @@ class Counts(models.TextChoices):
     BEST = "best", "The best"
 
 
+class Split(models.TextChoices):
+    NONE = "none", "Not at all: each takes the next"
+    EVEN = "even", "Evenly"
+    SECTIONS = "sections", "By section"
+
+
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def visible(self) -> Self:
         return self.filter(state=State.PUBLISHED).exclude(opens_at__gt=timezone.now())
@@ -62,6 +68,14 @@ class Assignment(models.Model):
     student_tokens = models.PositiveBigIntegerField(null=True)
     student_dollars = models.DecimalField(max_digits=12, decimal_places=2, null=True)
 
+    review_split = models.CharField(max_length=10, choices=Split, default=Split.NONE)
+    reviewers = models.JSONField(default=list)  # the ids of the users who share it
+    anonymous_review = models.BooleanField(default=False)
+    takes_appeals = models.BooleanField(default=True)
+    judge_prompt = models.TextField(blank=True)
+    judge_threshold = models.FloatField(default=0.7)  # Cohen's kappa
+    judge_sample = models.PositiveSmallIntegerField(default=50)
+
     # These decide verdicts, so outside a draft only a regrade changes them.
     task_set_version = models.ForeignKey(
         "courses.TaskSetVersion", models.PROTECT, null=True, related_name="+"
@@ -77,6 +91,7 @@ class Assignment(models.Model):
     trials = models.PositiveSmallIntegerField(default=3)
     extra_trials = models.PositiveSmallIntegerField(default=0)  # They sharpen, and never raise k.
     edition = models.PositiveBigIntegerField(default=0)  # the class's latest regrade
+    rubric_checks_count = models.BooleanField(default=False)
     with_probes = models.BooleanField(default=True)
     pypi_packages = models.JSONField(default=list)
     npm_packages = models.JSONField(default=list)

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from agentcore import archives
@@ -100,13 +101,22 @@ def task(request: HttpRequest, course_id: int, version_id: int, revision_id: int
             new = actions.fix_task(version, listing.revision, changed, actor=viewer.user)
         if new:
             messages.success(request, "Nothing changed." if new == version else f"Saved as {new}.")
-            return redirect("task-set", course_id, new.pk)
+            return _onward(request, viewer, new)
     files = [
         (file, sent.get(f"text:{file.path}", file.text), f"delete:{file.path}" in sent)
         for file in folders.files_of(folder)
     ]
     context = {"listing": listing, "files": files, "sent": sent}
     return render(request, "courses/task.html", _about(viewer, version) | context)
+
+
+def _onward(request: HttpRequest, viewer: Membership, new: TaskSetVersion) -> HttpResponse:
+    """To a regrade, if it was an assignment's task health that led here."""
+    for pk in viewer.course.assignments.values_list("pk", flat=True):
+        if str(pk) == request.GET.get("regrade"):
+            asked = {"version": new.pk, "reason": "A faulty task was fixed."}
+            return redirect(reverse("regrades", args=[pk], query=asked))
+    return redirect("task-set", viewer.course_id, new.pk)
 
 
 def compare(request: HttpRequest, course_id: int, version_id: int, other_id: int) -> HttpResponse:

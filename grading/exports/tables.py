@@ -9,6 +9,7 @@ from grading.gradebook.sheet import UNFINISHED, Entry, Sheet, Student
 from grading.queue.models import UNSETTLED
 from grading.results.models import Purpose, Run
 from grading.results.summaries import read_summary
+from grading.review.models import Cause
 from grading.rubrics.items import Line
 from grading.rubrics.rubric import earned, rubric_of
 from grading.submissions.models import Submission
@@ -100,7 +101,7 @@ def runs_table(assignments: Sequence[Assignment]) -> Iterator[Sequence[Cell]]:
     """Every run of each submission's present grading."""
     yield [
         *("assignment", "students", "submission", "counts", "purpose", "public", "task"),
-        *("task_hash", "kind", "trial", "outcome", "reason", "credit", *_USAGE),
+        *("task_hash", "kind", "trial", "outcome", "reason", "credit", *_USAGE, "cause"),
     ]
     for assignment in assignments:
         submissions = Submission.objects.of_students(assignment).with_members().order_by("pk")
@@ -112,31 +113,21 @@ def runs_table(assignments: Sequence[Assignment]) -> Iterator[Sequence[Cell]]:
         runs = Run.objects.filter(grading__team__assignment=assignment).exclude(
             purpose=Purpose.AUDIT
         )
-        for grading, purpose, public, *task, state, reason, credit, a, b, c, d in (
-            runs.order_by("grading", "pk")
-            .values_list(
-                *("grading", "purpose", "public", "revision__name", "revision__digest"),
-                *("revision__kind", "trial", "state", "stored_reason", "credit"),
-                *(f"result__{name}" for name in _USAGE),
-            )
-            .iterator(2000)
-        ):
+        given = Cause.objects.filter(attempt__run__grading__team__assignment=assignment)
+        # Staff's, where the student wrote one too.
+        causes = {
+            one.attempt_id: f"{one.category}: {one.line}" for one in given.order_by("by_staff")
+        }
+        rows = runs.order_by("grading", "pk").values_list(
+            *("grading", "result", "state", "stored_reason", "purpose", "public"),
+            *("revision__name", "revision__digest", "revision__kind", "trial", "credit"),
+            *(f"result__{name}" for name in _USAGE),
+        )
+        for grading, result, state, reason, purpose, public, *rest in rows.iterator(2000):
             outcome = Run.reason_of(reason).outcome if state not in UNSETTLED else "indeterminate"
+            run = [purpose, _yes(public), *rest[:4], outcome, reason or state, *rest[4:]]
             for owner in owners.get(grading, ()):
-                yield [
-                    assignment.title,
-                    *owner,
-                    purpose,
-                    _yes(public),
-                    *task,
-                    outcome,
-                    reason or state,
-                    credit,
-                    a,
-                    b,
-                    c,
-                    d,
-                ]
+                yield [assignment.title, *owner, *run, causes.get(result)]
 
 
 def _yes(holds: bool) -> str:

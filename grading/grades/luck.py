@@ -45,7 +45,7 @@ def varies(evidence: Evidence) -> bool:
 
 def estimate_luck(rubric: Sequence[Item], evidence: Evidence) -> Luck:
     items = [item for item in rubric if item.rests_on_runs and item.points]
-    shares = [item.judge(evidence).share or 0 for item in items]
+    shares = [item.line(evidence).share or 0 for item in items]
     found, chance = evidence.findings, random.Random(0)
     redraws = {name: _redraw(getattr(found, name) or [], chance) for name in ("public", "hidden")}
     runs = len(found.public or ()) + len(found.hidden or ())
@@ -54,7 +54,7 @@ def estimate_luck(rubric: Sequence[Item], evidence: Evidence) -> Luck:
         drawn = found.model_copy(update={name: redraw() for name, redraw in redraws.items()})
         again = replace(evidence, findings=drawn)
         moved = [
-            (item.judge(again).share or 0) - was for item, was in zip(items, shares, strict=True)
+            (item.line(again).share or 0) - was for item, was in zip(items, shares, strict=True)
         ]
         changes.append(sum(item.points * move for item, move in zip(items, moved, strict=True)))
         flips = [times + (abs(move) == 1) for times, move in zip(flips, moved, strict=True)]

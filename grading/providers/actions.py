@@ -1,4 +1,9 @@
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from courses.accounts.models import User
@@ -27,3 +32,11 @@ def suspect(provider: Provider, cause: str) -> None:
     """Its runs wait until a test passes."""
     Provider.objects.filter(pk=provider.pk).update(trouble=cause)
     queue_test(provider)
+
+
+def retest_if_due(needed: "QuerySet[Any, Any]") -> None:
+    """Of the providers that work is waiting for, those that were in trouble a while ago."""
+    lately = timezone.now() - timedelta(seconds=settings.RETRY_SECONDS)
+    for provider in Provider.objects.exclude(trouble="").exclude(test__ended_at__gt=lately):
+        if Provider.objects.filter(pk=provider.pk, pk__in=needed).exists():
+            queue_test(provider)

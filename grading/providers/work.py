@@ -1,7 +1,6 @@
 """Tests of a model, as a kind of queued work."""
 
 from collections.abc import Coroutine, Sequence
-from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -10,7 +9,7 @@ from django.utils import timezone
 from agentcore.gateway.live import LiveModel
 from agentcore.gateway.meter import Spent
 from courses.providers.models import Provider
-from grading.providers.actions import queue_test
+from grading.providers.actions import retest_if_due
 from grading.providers.models import ModelTest
 from grading.queue import leases
 from grading.queue.executor import Executor
@@ -49,7 +48,4 @@ class ModelTests(Kind[ModelTest, tuple[bool, Spent]]):
 
     def sweep(self) -> None:
         waiting = Run.objects.filter(state=WorkState.QUEUED, purpose__in=LIVE_PURPOSES)
-        lately = timezone.now() - timedelta(seconds=settings.RETRY_SECONDS)
-        for provider in Provider.objects.exclude(trouble="").exclude(test__ended_at__gt=lately):
-            if waiting.filter(grading__provider=provider).exists():
-                queue_test(provider)
+        retest_if_due(waiting.values("grading__provider"))

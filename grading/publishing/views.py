@@ -12,6 +12,8 @@ from courses.assignments.models import Assignment
 from courses.forms import act_on, posted, say_outcome
 from courses.rosters.models import Membership, Role
 from grading.grades import actions as grades
+from grading.judge.actions import judge_of
+from grading.judge.sentences import workload
 from grading.publishing.actions import proofs_of, publish_assignment
 from grading.queue.models import UNSETTLED, WorkState
 from grading.spending.estimate import estimate
@@ -33,7 +35,9 @@ def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None)
         assignment = old or draft_assignment(viewer.course, actor=viewer.user, **fields)
         if "publish" not in request.POST:
             return redirect("assignment", assignment.pk)
-        if assignment.is_scripted:  # For a live model, the next page first says what it will cost.
+        load = workload(assignment)
+        # Otherwise the next page first says what it will cost, in money or in reviews.
+        if assignment.is_scripted and not (load.tasks or load.for_a_person):
             return publish(request, assignment.pk)
         return redirect("publishing", assignment.pk)
 
@@ -62,6 +66,8 @@ def progress(request: HttpRequest, assignment_id: int) -> HttpResponse:
         "proofs": sorted(proofs, key=lambda proof: proof not in unsound),
         "packages": assignment.proofs.filter(revision=None).first(),
         "estimate": assignment.provider and estimate(assignment, assignment.provider),
+        "workload": workload(assignment),
+        "judge": judge_of(assignment),
         "unsound": len(unsound),
         "settled": sum(proof.state not in UNSETTLED for proof in proofs),
     }

@@ -14,6 +14,7 @@ from django.db import OperationalError, connection, transaction
 
 from agentcore.errors import InfraError
 from agentcore.text import printable
+from grading.judge.work import Judgements
 from grading.mail.work import Letters
 from grading.providers.work import ModelTests
 from grading.publishing.work import Proofs
@@ -24,7 +25,7 @@ from grading.queue.models import Work
 from grading.results.work import Runs
 
 logger = logging.getLogger(__name__)
-KINDS: tuple[Kind[Any, Any], ...] = (ModelTests(), Letters(), Proofs(), Runs())
+KINDS: tuple[Kind[Any, Any], ...] = (ModelTests(), Letters(), Proofs(), Runs(), Judgements())
 _SWEEP_SECONDS = 2
 # Results that arrive within this long of each other share a transaction.
 _GATHER_SECONDS = 0.1

@@ -17,13 +17,15 @@ from courses.auditlog.actions import record
 from courses.teams.models import Team
 from grading.grades.models import Grade, Progress
 from grading.grades.settling import settle_gradings
+from grading.judge.sentences import ask_if_reading
 from grading.queue import leases
 from grading.queue.models import UNSETTLED, WorkState
 from grading.results.feedback import gather_feedback
-from grading.results.findings import store_findings
+from grading.results.findings import runs_of, store_findings
 from grading.results.models import Grading, Hidden, Purpose, Run
 from grading.results.planning import queue_runs
 from grading.results.summaries import summarise
+from grading.review.filing import file_runs
 from grading.rubrics.scoring import rescore
 from grading.spending.ledger import require_student_budget
 from grading.submissions.intake import HandedIn
@@ -41,6 +43,7 @@ def _terms(assignment: Assignment) -> dict[str, Any]:
         "runtime": runtime_name(),
         "trials": assignment.trials,
         "extra_trials": assignment.extra_trials,
+        "rubric_checks_count": assignment.rubric_checks_count,
         "edition": assignment.edition,
         "stored_limits": assignment.limits.model_dump(),
         "stored_environment": assignment.environment.model_dump(mode="json"),
@@ -150,7 +153,10 @@ def advance(grading_id: int) -> None:
         grading.save(update_fields=["hidden_summary"])
         moved = True
     if moved:
-        store_findings(grading)
+        every = runs_of(grading)
+        store_findings(grading, every)
+        file_runs(grading, [run for run in every if run.result_id])
+        ask_if_reading(grading)
         rescore(Grading.objects.filter(Q(pk=grading.pk) | Q(baseline=grading)), why)
 
 

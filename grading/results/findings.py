@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from agentcore.audit.examination import Examination
 from agentcore.outcomes import Outcome, Reason
+from agentcore.reports.report import reduce_trials
 from agentcore.reports.runlog import RunLine
 from grading.results.contents import Contents
 from grading.results.models import Abstract, Grading, Purpose, Run
@@ -41,19 +42,29 @@ class Findings(BaseModel, frozen=True):
 def findings_of(grading: Grading) -> Findings:
     if hasattr(grading, "abstract"):
         return Findings.model_validate(grading.abstract.stored_findings)
-    return Findings() if grading.public_summary is None else _gather(grading)
+    return Findings() if grading.public_summary is None else _gather(grading, runs_of(grading))
 
 
-def store_findings(grading: Grading) -> None:
-    found = _gather(grading).model_dump(mode="json", exclude_defaults=True)
-    Abstract.objects.update_or_create(grading=grading, defaults={"stored_findings": found})
-
-
-def _gather(grading: Grading) -> Findings:
-    runs: dict[str, list[Run]] = defaultdict(list)
+def runs_of(grading: Grading) -> list[Run]:
     rows = grading.runs.select_related("revision", "result")
-    for run in rows.defer("revision__goal", "result__packed_record").order_by("pk"):
+    return list(rows.defer("revision__goal", "result__packed_record").order_by("pk"))
+
+
+def store_findings(grading: Grading, runs: Sequence[Run]) -> None:
+    found = _gather(grading, runs)
+    tasks = reduce_trials([*(found.public or ()), *(found.hidden or ())])
+    fields = {
+        "stored_findings": found.model_dump(mode="json", exclude_defaults=True),
+        "tallies": {name: [one.passed, one.decided] for name, one in tasks.items()},
+    }
+    Abstract.objects.update_or_create(grading=grading, defaults=fields)
+
+
+def _gather(grading: Grading, every: Sequence[Run]) -> Findings:
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for run in every:
         runs[run.purpose].append(run)
+    rows = grading.runs.select_related("revision", "result")
     recorded = [
         (run, run.result.unpack())
         for run in rows.filter(purpose__in=(Purpose.AUDIT, Purpose.TESTS))

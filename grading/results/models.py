@@ -41,6 +41,7 @@ class Grading(models.Model):
     runtime = models.CharField(max_length=100)
     trials = models.PositiveSmallIntegerField()
     extra_trials = models.PositiveSmallIntegerField(default=0)
+    rubric_checks_count = models.BooleanField(default=False)
     edition = models.PositiveBigIntegerField(default=0)  # its assignment's, unless it is outdated
     replaces = models.ForeignKey("self", models.PROTECT, null=True, related_name="replacements")
     regrade = models.ForeignKey(
@@ -129,6 +130,15 @@ class Run(Work):
     def reason(self) -> Reason:
         return self.reason_of(self.stored_reason)
 
+    @property
+    def has_failed(self) -> bool:
+        return self.reason.outcome.decided and self.reason.outcome is not Outcome.PASS
+
+    @property
+    def is_open_to_students(self) -> bool:
+        is_private = self.purpose == Purpose.SUITE and self.grading.contents.private_agent
+        return self.public and not is_private
+
     @staticmethod
     def reason_of(stored: str) -> Reason:
         """A run that has no result yet is undecided through no fault of the agent's."""
@@ -169,3 +179,4 @@ class Abstract(models.Model):
 
     grading = models.OneToOneField(Grading, models.PROTECT, related_name="abstract")
     stored_findings = models.JSONField()
+    tallies = models.JSONField(default=dict)  # runs passed and runs decided, by task

@@ -39,7 +39,8 @@ class Runs(Kind[Run, RunRecord]):
         if work.purpose == Purpose.TESTS:
             code, tests = load_tree(work.agent_digest), executor.task(work.revision)
             return run_hidden_tests(sandbox, tests, code, limits, environment.packages)
-        harness = Harness(sandbox, executor.agent(work.agent_digest), limits, environment)
+        counted = grading.rubric_checks_count and work.purpose == Purpose.TASK
+        harness = Harness(sandbox, executor.agent(work.agent_digest), limits, environment, counted)
         if work.purpose == Purpose.PROBE:
             return harness.probe(PROBES[work.revision.name])
         if work.purpose == Purpose.FLAWED:

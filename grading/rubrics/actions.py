@@ -46,20 +46,21 @@ def _differences(old: Sequence[Item], new: Sequence[Item]) -> dict[str, object]:
 
 @transaction.atomic
 def mark_item(
-    submission: Submission, item_id: str, points: float, *, actor: User, comment: str = ""
+    submission: Submission, item_id: str, points: float | None, *, actor: User, comment: str = ""
 ) -> None:
-    assignment = submission.team.assignment
-    lock(assignment)
-    item = next((one for one in rubric_of(assignment) if one.id == item_id), None)
-    if not isinstance(item, Manual):
-        raise InputError("The rubric has no such item for a person to mark.")
-    if not 0 <= points <= item.points:
+    """On an item that is not for a person, the mark replaces its points. None takes a mark back."""
+    lock(assignment := submission.team.assignment)
+    if not (item := next((one for one in rubric_of(assignment) if one.id == item_id), None)):
+        raise InputError("The rubric has no such item.")
+    if points is not None and not 0 <= points <= item.points:
         raise InputError(f"“{item}” is worth from 0 to {item.points:g} points.")
+    if points is not None and not (isinstance(item, Manual) or comment.strip()):
+        raise InputError(f"Say why “{item}” earns other points than its evidence gives.")
     digest = submission.grading.upload_digest
     submission.team.marks.create(
         upload_digest=digest,
         item=item.id,
-        share=points / item.points if item.points else 0,
+        share=points and points / item.points,
         comment=comment,
         marker=actor,
     )

@@ -2,18 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
 
-from courses.forms import NamesField, PointsField
+from courses.forms import NamesField, PointsField, ProseField
 from grading.rubrics.items import TYPES, Item
 from grading.rubrics.items.base import Offer
 from grading.rubrics.presets import presets
 from grading.rubrics.rubric import MOST_ITEMS, stored
+from grading.rubrics.shown import ShownItem
 
 
 def _field(schema: dict[str, Any], choices: Sequence[str] | None) -> forms.Field:
@@ -119,5 +120,29 @@ def _text(value: Any) -> Any:
 
 class MarkForm(forms.Form):
     item = forms.CharField(max_length=40)
-    points = PointsField()
+    points = PointsField(required=False)
     comment = forms.CharField(required=False, max_length=5000)
+
+
+class MarksForm(forms.Form):
+    """All of a submission's items that a person marks."""
+
+    def __init__(self, items: Sequence[ShownItem], **options: Any) -> None:
+        super().__init__(**options)
+        self._items = [item for item in items if item.is_manual]
+        for item in self._items:
+            self.fields[f"points-{item.id}"] = PointsField(
+                label=f"{item.title}, out of {item.points:g}",
+                max_value=item.points,
+                initial=item.earned,
+                widget=forms.NumberInput({"data-key": "m", "step": "any"}),
+            )
+            self.fields[f"comment-{item.id}"] = ProseField(
+                label="Comment on it", required=False, initial=item.evidence * item.marked
+            )
+
+    def changed_marks(self) -> Iterator[tuple[str, float, str]]:
+        for item in self._items:
+            names = f"points-{item.id}", f"comment-{item.id}"
+            if not set(names).isdisjoint(self.changed_data):
+                yield item.id, self.cleaned_data[names[0]], self.cleaned_data[names[1]]

@@ -10,6 +10,7 @@ class Score(models.Model):
     grading = models.OneToOneField("grading.Grading", models.PROTECT, related_name="score")
     points = models.FloatField(null=True)  # only once every item is decided
     merit = models.FloatField(null=True)  # what "the best submission" goes by
+    unmarked = models.PositiveSmallIntegerField(default=0)  # items that wait for a person
     luck = models.JSONField(null=True)
     luck_is_due = models.BooleanField(default=False, db_index=True)
     lines = models.JSONField(default=dict)  # by item id
@@ -22,7 +23,8 @@ class Mark(AppendOnly):
     team = models.ForeignKey("courses.Team", models.PROTECT, related_name="marks")
     upload_digest = models.CharField(max_length=64)
     item = models.CharField(max_length=40)
-    share = models.FloatField()  # of the item's points, so that it follows them
+    # Of the item's points, so that it follows them. With none, it undoes the marks before it.
+    share = models.FloatField(null=True)
     comment = models.TextField(blank=True)
     marker = models.ForeignKey("courses.User", models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)

@@ -23,7 +23,11 @@ from grading.rubrics.rubric import rubric_of, total
 def with_evidence(gradings: QuerySet[Grading]) -> Iterator[tuple[Grading, Evidence]]:
     marks: dict[tuple[int, str], dict[str, tuple[float, str]]] = defaultdict(dict)
     for mark in Mark.objects.filter(team__in=gradings.values("team")).order_by("pk"):
-        marks[mark.team_id, mark.upload_digest][mark.item] = mark.share, mark.comment
+        own = marks[mark.team_id, mark.upload_digest]
+        if mark.share is None:
+            own.pop(mark.item, None)
+        else:
+            own[mark.item] = mark.share, mark.comment
 
     @cache
     def must_pass(version_id: int | None) -> frozenset[str]:
@@ -45,7 +49,7 @@ def with_evidence(gradings: QuerySet[Grading]) -> Iterator[tuple[Grading, Eviden
 
 
 def judge(rubric: Sequence[Item], evidence: Evidence) -> dict[str, Line]:
-    return {item.id: item.judge(evidence) for item in rubric}
+    return {item.id: item.line(evidence) for item in rubric}
 
 
 def score(
@@ -62,6 +66,7 @@ def score(
         grading_id=grading.pk,
         points=points,
         merit=merit,
+        unmarked=sum(isinstance(one, Manual) and lines[one.id].share is None for one in rubric),
         luck_is_due=points is not None and varies(evidence),
         lines={item: line.model_dump(exclude_defaults=True) for item, line in lines.items()},
     )
@@ -84,6 +89,14 @@ def rescore(gradings: QuerySet[Grading], why: str = "") -> None:
         ],
         update_conflicts=True,
         unique_fields=["grading"],
-        update_fields=["points", "merit", "luck", "luck_is_due", "lines", "computed_at"],
+        update_fields=[
+            "points",
+            "merit",
+            "unmarked",
+            "luck",
+            "luck_is_due",
+            "lines",
+            "computed_at",
+        ],
     )
     settle_gradings(gradings, why)

@@ -47,6 +47,8 @@ def show_items(
             shown.append(ShownItem(*known, withheld=True))
             continue
         line = Line.model_validate(lines.get(item.id, WAITING))
+        if line.before and not secrets:
+            line = line.before
         for_staff = (line.staff_note, line.flagged, line.marked) if staff else ("", False, False)
         shown.append(
             ShownItem(*known, False, line.share, earned(item, line), line.evidence, *for_staff)

@@ -7,25 +7,31 @@ from courses.materials import views as materials
 from courses.providers import views as providers
 from courses.rosters import views as rosters
 from courses.tasksets import views as tasksets
+from grading.appeals import views as appeals
 from grading.comparing import views as comparing
 from grading.exports import views as exports
 from grading.gradebook import buttons
 from grading.gradebook import views as gradebook
 from grading.grades import views as grades
+from grading.health import views as health
 from grading.home import views as home
+from grading.judge import views as judge
 from grading.mail import views as mail
 from grading.providers import views as models
 from grading.publishing import views as publishing
 from grading.regrades import views as regrades
+from grading.review import screens
 from grading.review import views as review
 from grading.rubrics import views as rubrics
 from grading.submissions import views as submissions
 from grading.teams import views as teams
+from grading.transcripts import views as transcripts
 
 _COURSE = "courses/<int:course_id>/"
 _VERSION = _COURSE + "task-sets/<int:version_id>/"
 _ASSIGNMENT = "assignments/<int:assignment_id>/"
 _SUBMISSION = "submissions/<uuid:receipt>/"
+_RUN = _SUBMISSION + "runs/<uuid:run_key>/"
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -81,6 +87,15 @@ urlpatterns = [
     path(_ASSIGNMENT + "students/<int:membership_id>/", grades.student, name="student"),
     path(_ASSIGNMENT + "regrades/", regrades.regrades, name="regrades"),
     path(_ASSIGNMENT + "regrades/<int:regrade_id>/", regrades.regrade, name="regrade"),
+    path(_ASSIGNMENT + "review/", review.queue, name="review"),
+    path(_ASSIGNMENT + "review/next/", review.next_case, name="next-case"),
+    path(_ASSIGNMENT + "review/<int:case_id>/", screens.case, name="case"),
+    path(_ASSIGNMENT + "review/<int:case_id>/hold/", screens.keep_hold, name="hold"),
+    path(_ASSIGNMENT + "comments/", review.revise_comment, name="revise-comment"),
+    path(_ASSIGNMENT + "judge/", judge.judge, name="judge"),
+    path(_ASSIGNMENT + "health/", health.health, name="health"),
+    path(_ASSIGNMENT + "health/<int:revision_id>/", health.task_runs, name="task-runs"),
+    path(_ASSIGNMENT + "health/<int:revision_id>/drop/", health.drop, name="drop-and-regrade"),
     path(_ASSIGNMENT + "release/", buttons.release, name="release"),
     path(_ASSIGNMENT + "reveal/", buttons.reveal, name="reveal"),
     path(_ASSIGNMENT + "withdraw/", buttons.withdraw, name="withdraw"),
@@ -92,6 +107,11 @@ urlpatterns = [
     path(_SUBMISSION + "restore/", regrades.restore, name="restore"),
     path(_SUBMISSION + "compare/", comparing.compare, name="compare"),
     path(_SUBMISSION + "mark/", rubrics.mark, name="mark"),
-    path(_SUBMISSION + "runs/<uuid:run_key>/", review.run, name="run"),
-    path(_SUBMISSION + "runs/<uuid:run_key>/decide/", review.decide, name="decide"),
+    path(_SUBMISSION + "source/", transcripts.source, name="source"),
+    path(_SUBMISSION + "source/file.pdf", transcripts.pdf, name="pdf"),
+    path(_SUBMISSION + "request/", appeals.appeal, name="appeal"),
+    path(_RUN, transcripts.run, name="run"),
+    path(_RUN + "text/", transcripts.text, name="run-text"),
+    path(_RUN + "trials/", transcripts.trials, name="trials"),
+    path(_RUN + "cause/", review.own_cause, name="own-cause"),
 ]

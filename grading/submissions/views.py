@@ -11,9 +11,12 @@ from courses.files import open_stored
 from courses.forms import act_on, posted
 from courses.rosters.models import Membership
 from grading import access
+from grading.appeals.actions import disputable
+from grading.appeals.shown import show_appeal
 from grading.grades.actions import may_pick
 from grading.grades.shown import changes_since_release, places_of, slip_days_left
 from grading.results.models import Purpose
+from grading.review.comments import on_submission
 from grading.rubrics.rubric import rubric_of
 from grading.spending import ledger
 from grading.spending.models import Spend
@@ -23,6 +26,7 @@ from grading.submissions.kit import starter_kit
 from grading.submissions.models import Submission
 from grading.submissions.shown import grid, history_of, probe_rows, show, staff_grids
 from grading.submissions.shown_suite import show_suite
+from grading.transcripts.shown import about_submission
 
 
 def assignment_home(request: HttpRequest, assignment_id: int) -> HttpResponse:
@@ -101,6 +105,9 @@ def submission(request: HttpRequest, receipt: UUID) -> HttpResponse:
         "public_grid": grid(grading, purpose=Purpose.TASK, public=True),
         "hidden_grid": grid(grading, purpose=Purpose.TASK, public=False) if sees_runs else None,
         "probes": probe_rows(grading, shown.feedback) if shown.reached_model else [],
+        "comments": on_submission(viewer, found),
+        "appeals": [show_appeal(one, viewer, assignment) for one in found.appeals.order_by("pk")],
+        "disputable": [] if viewer.is_staff or not shown.public else disputable(assignment),
         "paused": not shown.public and ledger.is_paused(assignment),
         "made_by": {"model": grading.model, "task set": str(grading.task_set_version or "")},
         "in_progress": not shown.public or (shown.hidden_started and not shown.hidden),
@@ -117,6 +124,7 @@ def _for_staff(request: HttpRequest, viewer: Membership, found: Submission) -> d
     restorable = other and found.other_gradings().filter(pk=other.pk).exists()
     found.grading = other or found.grading
     return {
+        **about_submission(viewer, found),
         "gradings": others,
         "other_grading": other,
         "may_restore": restorable and viewer.is_instructor,

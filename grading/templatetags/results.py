@@ -1,12 +1,14 @@
+import re
 from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
 from django import template
-from django.utils.html import format_html, format_html_join
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from agentcore.reports.report import Tally, TaskResult
+from agentcore.text import printable
 from grading.gradebook.selection import Distribution
 
 register = template.Library()
@@ -79,3 +81,14 @@ def _heat_cell(result: TaskResult | None) -> str:
     passed, runs = result.passed, result.decided
     shade = 4 * bool(passed) if passed in (0, runs) else 1 + min(3 * passed // runs, 2)
     return f'<td class="shade-{shade}">{passed:d}/{runs:d}</td>'
+
+
+@register.filter
+def marked(text: str, query: re.Pattern[str] | None) -> SafeString:
+    """As inert text, with what was searched for picked out."""
+    parts = (
+        re.split(f"({query.pattern})", text, maxsplit=1000, flags=query.flags) if query else [text]
+    )
+    inert = [escape(printable(part)) for part in parts]
+    inert[1::2] = [SafeString(f"<mark>{part}</mark>") for part in inert[1::2]]
+    return SafeString("".join(inert))

@@ -25,7 +25,7 @@ from courses.models import User
 from courses.providers.actions import add_provider, allow_address
 from courses.rosters.actions import create_course
 from courses.tasksets.actions import upload_task_set
-from grading.models import Grading, Letter, ModelTest, Proof, Run
+from grading.models import Grading, Judgement, Letter, ModelTest, Proof, Run
 from grading.publishing.actions import publish_assignment
 from grading.queue import leases
 from grading.queue.dispatcher import Dispatcher
@@ -99,12 +99,13 @@ def work(dispatcher):
     """Runs the worker's own loop here, until the queue is empty or `until` holds."""
 
     def work(until=None):
-        for _ in range(3000):
+        for _ in range(1200):
             dispatcher.woken.clear()
             dispatcher.step()
             queued = any(
                 model.objects.filter(state="queued") for model in (Run, Proof, ModelTest, Letter)
             )
+            queued = queued or Judgement.objects.filter(state="queued", judge__retired=False)
             queued = queued or Grading.objects.filter(due_at__lte=timezone.now())
             if until() if until else dispatcher.idle and not queued:
                 return
@@ -194,14 +195,17 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def finish():
-    """Ends every queued run without running it, as `passes` says. For tests of arithmetic."""
+    """Ends every queued run without running it, as `passes` says, or with the record it gives."""
 
     def finish(passes=lambda run: True):
         kind = Runs()
         queued = Run.objects.select_related("grading", "revision")
         while (more := kind.catch_up(), runs := leases.claim(queued, 5000)) and (more or runs):
             for run in runs:
-                reason = "passed" if passes(run) else "check_failed"
+                if isinstance(record := passes(run), RunRecord):
+                    kind.save(run, record)
+                    continue
+                reason = "passed" if record else "check_failed"
                 said = Transcript(messages=[Message(role="assistant")], calls=[Call(reply=0)])
                 kind.save(run, RunRecord(verdict=Verdict(reason=reason), transcript=said))
             kind.settle(runs)

@@ -15,6 +15,7 @@ OWNER = "yes yes yes 403 404 404"
 STAFF = "yes yes 403 403 404 404"
 INSTRUCTOR = "yes 403 403 403 404 404"
 ADMINISTRATOR = "403 403 403 403 403 yes"
+NOT_STUDENTS = "yes yes 404 403 404 404"
 NOBODY = "404 404 404 404 404 404"
 # The URL's name, what it is about, and the answers to GET and POST.
 TABLE = [
@@ -85,9 +86,27 @@ TABLE = [
     ("submission-files", "receipt", OWNER, OWNER),
     ("compare", "receipt", OWNER, OWNER),
     ("mark", "receipt", None, STAFF),
-    ("decide", "receipt public", None, STAFF),
-    ("run", "receipt public", OWNER, OWNER),
-    ("run", "receipt hidden", "yes yes 404 403 404 404", "yes yes 404 403 404 404"),
+    ("review", "assignment", STAFF, INSTRUCTOR),
+    ("next-case", "assignment", STAFF, STAFF),
+    ("case", "assignment case", STAFF, STAFF),
+    ("case", "draft case", NOBODY, None),
+    ("hold", "assignment case", None, STAFF),
+    ("revise-comment", "assignment", None, STAFF),
+    ("judge", "assignment", STAFF, INSTRUCTOR),
+    ("health", "assignment", STAFF, STAFF),
+    ("task-runs", "assignment revision", STAFF, STAFF),
+    ("drop-and-regrade", "assignment revision", None, INSTRUCTOR),
+    ("source", "receipt", OWNER, STAFF),
+    ("pdf", "receipt", "404 404 404 403 404 404", None),
+    ("appeal", "receipt", None, OWNER),
+    ("own-cause", "receipt public", None, OWNER),
+    ("own-cause", "receipt hidden", None, NOT_STUDENTS),
+    ("run-text", "receipt public", OWNER, OWNER),
+    ("run-text", "receipt hidden", NOT_STUDENTS, NOT_STUDENTS),
+    ("trials", "receipt public", OWNER, OWNER),
+    ("trials", "receipt hidden", NOT_STUDENTS, NOT_STUDENTS),
+    ("run", "receipt public", OWNER, STAFF),
+    ("run", "receipt hidden", NOT_STUDENTS, STAFF),
     ("run", "receipt classmates", "404 404 404 403 404 404", None),
 ]
 OPEN_TO_STRANGERS = {
@@ -117,6 +136,7 @@ def things(cast, course, assignment, draft, submit, work, provider):
         "provider": unpublished.provider_id,
         "version": assignment.task_set_version_id,
         "assignment": assignment.pk,
+        "case": assignment.cases.first().pk,
         "draft": unpublished.pk,
         "receipt": own.receipt,
         "public": own.grading.runs.filter(public=True)[0].key,

@@ -106,9 +106,9 @@ def test_staff_decide_a_sentence_and_may_overturn_it(cast, publish, submit, work
     work()
     assert "Student #1 incomplete" in words(cast.ta.get("gradebook", assignment.pk))
     run = submission.receipt, submission.grading.runs.get().key
-    assert "required" in words(cast.ta.post("decide", *run, verdict="pass"))
+    assert "Say why" in words(cast.ta.post("run", *run, verdict="pass"))
     for verdict, points in (("pass", "100.00"), ("fail", "0.00")):
-        cast.ta.post("decide", *run, verdict=verdict, reason="I read it")
+        cast.ta.post("run", *run, verdict=verdict, reason="I read it")
         assert f"Student #1 {points}" in words(cast.ta.get("gradebook", assignment.pk))
     page = words(cast.student.get("run", *run))
     assert "Staff decided that it fails" in page

@@ -31,6 +31,7 @@ def everything_fetchable(person, assignment, submission):
         "membership_id": assignment.course.memberships.values_list("pk", flat=True),
         "revision_id": assignment.listings.values_list("revision", flat=True),
         "name": ["grades.csv", "grades.xlsx", "runs.csv", "submissions.zip"],
+        "case_id": assignment.cases.values_list("pk", flat=True),
         "run_key": submission.grading.runs.values_list("key", flat=True),
     }
     urls = set()

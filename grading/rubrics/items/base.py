@@ -19,6 +19,7 @@ class Line(BaseModel, frozen=True):
     staff_note: str = ""
     marked: bool = False  # by a person, whose comment is the evidence
     flagged: bool = False  # a person should look
+    before: "Line | None" = None  # what it was without the mark, which students see until release
 
 
 WAITING = Line(evidence="It waits for runs that have no verdict yet.")
@@ -70,6 +71,13 @@ class Item(BaseModel, frozen=True):
     def misfit(self, offer: Offer) -> str:
         """Why nobody could be scored on it, if that is so."""
         return ""
+
+    def line(self, evidence: Evidence) -> Line:
+        """A person's mark stands in place of what the evidence gives."""
+        found = self.judge(evidence)
+        if not (mark := evidence.marks.get(self.id)):
+            return found
+        return Line(share=mark[0], evidence=mark[1], marked=True, before=found)
 
     @abstractmethod
     def judge(self, evidence: Evidence) -> Line: ...

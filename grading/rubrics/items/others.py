@@ -52,8 +52,6 @@ class Manual(Item, frozen=True):
         return "" if self.part in ("", *offer.parts) else f"nobody is asked for {self.part}"
 
     def judge(self, evidence: Evidence) -> Line:
-        if mark := evidence.marks.get(self.id):
-            return Line(share=mark[0], evidence=mark[1], marked=True)
         contents = evidence.contents
         there = {CODE: evidence.has_agent or contents.code, SUITE: contents.suite, "": True}
         if not (there | contents.files).get(self.part):

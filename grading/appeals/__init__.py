@@ -1,0 +1,1 @@
+"""Regrade requests: a student disputes one rubric item, and staff answer."""

@@ -1,0 +1,1 @@
+"""Which tasks deserve a second look, from how the class did on them."""

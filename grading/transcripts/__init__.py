@@ -1,0 +1,1 @@
+"""Reading what an agent did, and what its student wrote. All of it is shown as text."""
