@@ -1,6 +1,6 @@
 PORT ?= 8000
 
-.PHONY: demo test test-clients lint
+.PHONY: demo test test-services test-clients lint
 
 demo:
 	@scripts/setup
@@ -9,6 +9,12 @@ demo:
 test:
 	@scripts/setup test
 	.venv/bin/python -m pytest -q -n 2 --dist loadfile
+
+test-services:
+	@scripts/setup test
+	.venv/bin/python -m tests.support.services \
+		.venv/bin/python -m pytest -q -n 2 --dist loadfile tests/site tests/system
+	.venv/bin/python -m pytest -q tests/drill
 
 test-clients:
 	@scripts/setup test

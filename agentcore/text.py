@@ -12,6 +12,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def storable(text: str) -> str:
+    """Spells out only what PostgreSQL cannot hold."""
+    is_plain = text.isascii() and "\0" not in text
+    return (
+        text if is_plain else text.replace("\0", r"\x00").encode(errors="backslashreplace").decode()
+    )
+
+
 def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 

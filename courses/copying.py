@@ -18,7 +18,7 @@ from courses.tasksets.models import TaskSetVersion
 _DATES = ("opens_at", "due_at", "cutoff_at")
 _OF_THE_OLD_TERM = """
     state released_at first_released_at revealed_at model stored_limits package_pins edition
-    extra_trials earlier_id review_split reviewers
+    extra_trials earlier_id review_split reviewers paused
 """.split()
 
 

@@ -6,6 +6,7 @@ from grading.judge.models import Judge, Judgement
 from grading.mail.models import Letter
 from grading.providers.models import ModelTest
 from grading.publishing.models import Proof
+from grading.queue.models import Worker
 from grading.regrades.models import Regrade
 from grading.results.models import Abstract, Attempt, Grading, Run
 from grading.review.models import Case, Cause, Comment, Decision, Filing
@@ -39,4 +40,5 @@ __all__ = [
     "Score",
     "Spend",
     "Submission",
+    "Worker",
 ]

@@ -5,6 +5,12 @@ import tempfile
 
 _data = tempfile.TemporaryDirectory(prefix="thrice-tests-")
 os.environ["THRICE_DATA"] = _data.name
+if "THRICE_TEST_SERVICES" in os.environ:
+    os.environ["STORAGE_URL"] = os.environ["STORAGE_URL"].replace("?", f"/{os.getpid()}?")
+else:
+    # They may name a real site.
+    for _name in ("DATABASE_URL", "REDIS_URL", "STORAGE_URL"):
+        os.environ.pop(_name, None)
 
 from grading.site.settings import *  # noqa: E402, F403
 

@@ -15,6 +15,9 @@ port, watches time and memory (`watch`), and, once process 1 reports that every 
 reads the folder (`snapshot`). Nothing is written to the host's disk, and when the host goes away
 the closed socket ends every run.
 
+Where namespaces cannot nest, each run starts cold: bubblewrap builds the same jail for it alone,
+and its launcher imports nothing and is itself that process 1.
+
 A program's fault is a field of `Result`. The sandbox's own fault is an `InfraError`.
 """
 

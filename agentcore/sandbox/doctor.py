@@ -21,8 +21,8 @@ _APPARMOR_FIX = (
     "flags=(unconfined) { userns, }` in /etc/apparmor.d/bwrap and run `systemctl reload apparmor`."
 )
 _NAMESPACE_FIX = (
-    "The sandbox needs nested user namespaces. Set the sysctl `user.max_user_namespaces` above 0; "
-    "in a container, allow them or use a virtual machine."
+    "The sandbox needs user namespaces, or root. Set the sysctl `user.max_user_namespaces` above "
+    "0; in a container, allow them or use a virtual machine."
 )
 
 
@@ -85,4 +85,5 @@ def _sandbox() -> str:
             f"The runtime's Python does not start in the sandbox:\n{result.output}\n"
             "Its installation must be readable by every user."
         )
-    return "a program ran in it"
+    cold = ", started cold since namespaces cannot nest here, which is slower"
+    return f"a program ran in it{cold if sandbox.cold else ''}"

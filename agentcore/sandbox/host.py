@@ -6,7 +6,7 @@ import json
 import marshal
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -32,12 +32,18 @@ _THREAD_STACK = 8 * MB
 _PATIENCE = 300  # seconds for a run to start, or to end once it is killed
 
 
+class _CannotStart(InfraError):
+    pass
+
+
 class Sandbox:
     """Runs jobs concurrently on one event loop. No job can see a path in `private`."""
 
     def __init__(self, private: Sequence[Path] = ()) -> None:
         self._shelf = Shelf()
         self._private = private
+        # Unknown until a run has been tried, unless the environment says.
+        self.cold = {"cold": True, "warm": False}.get(os.environ.get("THRICE_START", ""))
         self._launchers: dict[tuple[Runtime, tuple[str, ...]], Launcher] = {}
 
     def __enter__(self) -> Self:
@@ -52,23 +58,53 @@ class Sandbox:
 
     async def run(self, job: Job) -> Result:
         runtime = await self._shelf.get(job.packages, job.needs_node)
+        if self.cold:
+            return await self._run_in(job, runtime, None)
         try:
-            launcher = self._launcher(runtime, libraries_for(job))
+            return await self._run_in(job, runtime, libraries_for(job))
+        except _CannotStart as warm:
+            if self.cold is False:
+                raise
+            # No code of the job's has run. If a jail of its own does start, nesting was at fault.
+            try:
+                return await self._run_in(job, runtime, None)
+            except _CannotStart:
+                raise warm from None
+
+    async def _run_in(
+        self, job: Job, runtime: Runtime, libraries: tuple[str, ...] | None
+    ) -> Result:
+        try:
+            launcher = (
+                Launcher(runtime, self._private, None)
+                if libraries is None
+                else self._launcher(runtime, libraries)
+            )
         except OSError as error:
             raise InfraError(f"The sandbox cannot be started: {error}") from error
+        started = False
+
+        def on_start() -> None:
+            nonlocal started
+            started = True
+            self.cold = libraries is None if self.cold is None else self.cold
+
         launcher.jobs += 1
         try:
             async with AsyncExitStack() as stack:
-                return await _run(job, launcher, stack)
+                return await _run(job, launcher, stack, on_start)
         except (OSError, EOFError) as error:
             if isinstance(error, EOFError | ConnectionError):
                 await asyncio.sleep(TICK)
                 cause = "the run vanished" if launcher.alive else last_line(launcher.close())
             else:
                 cause = str(error) or "it did not answer"
-            raise InfraError(f"The sandbox failed: {cause or 'its launcher ended'}") from error
+            fault = InfraError if started else _CannotStart
+            raise fault(f"The sandbox failed: {cause or 'its launcher ended'}") from error
         finally:
             launcher.jobs -= 1
+            if libraries is None:
+                await asyncio.to_thread(launcher.close)
 
     def _launcher(self, runtime: Runtime, libraries: tuple[str, ...]) -> Launcher:
         launcher = self._launchers.pop((runtime, libraries), None)
@@ -83,7 +119,9 @@ class Sandbox:
         return launcher
 
 
-async def _run(job: Job, launcher: Launcher, stack: AsyncExitStack) -> Result:
+async def _run(
+    job: Job, launcher: Launcher, stack: AsyncExitStack, on_start: Callable[[], None]
+) -> Result:
     job_file = os.memfd_create("job")
     stack.callback(os.close, job_file)
     with open(job_file, "wb", closefd=False) as file:
@@ -100,6 +138,7 @@ async def _run(job: Job, launcher: Launcher, stack: AsyncExitStack) -> Result:
                 await asyncio.sleep(TICK)
 
     _, (proc, work, stdin, *port) = await control.receive()
+    on_start()
     watch = Watch(proc, job.limits)
     service = job.service
     # The pipe is closed early, to end the program's input, so it takes the descriptor over.

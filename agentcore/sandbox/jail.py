@@ -1,5 +1,6 @@
 """The one definition of what a jailed program can see."""
 
+import itertools
 import os
 import shutil
 import site
@@ -10,6 +11,7 @@ from pathlib import Path
 from agentcore.errors import InfraError
 from agentcore.runtimes import Runtime
 from agentcore.runtimes.installers import INTERPRETER
+from agentcore.sandbox.launcher.isolation import AGENT_ID, COLD_CAPABILITIES
 
 ENVIRONMENT = {
     "PATH": "/runtime/bin:/node_modules/.bin:/opt/bin:/usr/local/bin:/usr/bin:/bin",
@@ -22,14 +24,16 @@ ENVIRONMENT = {
     # There is nothing to verify in here, and loading the roots costs each HTTP client 20 ms.
     "SSL_CERT_DIR": "/etc/ssl/certs",
 }
-_FILES = {
-    "/etc/passwd": b"agent:x:1000:1000::/home/agent:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
-    "/etc/group": b"agent:x:1000:\nnogroup:x:65534:\n",
-    "/etc/hosts": b"127.0.0.1 localhost sandbox\n",
-}
 _LAUNCHER = "/opt/thrice_launcher"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-_MOUNT_POINTS = ("/work", "/agent", "/check", "/start", "/reply", "/tmp", "/home/agent")
+_MOUNT_POINTS = "/work /agent /check /start /reply /tmp /home/agent /dev/pts /dev/shm".split()
+_DEVICE_LINKS = {
+    "ptmx": "pts/ptmx",
+    "fd": "/proc/self/fd",
+    **{name: f"/proc/self/fd/{at}" for at, name in enumerate(("stdin", "stdout", "stderr"))},
+}
+_UNUSED_IDS = range(60_600, 61_184)
+_cold_starts = itertools.count(os.getpid())
 _PYTHON = Path(sys.base_prefix).resolve()
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -43,33 +47,59 @@ def bubblewrap() -> str:
     return found
 
 
-def files() -> dict[str, bytes]:
+def cold_user() -> int | None:
+    """Who a run with a jail of its own is, if root builds that jail and so needs no namespace.
+
+    The kernel counts processes by user, so each is another, from a range that no account has.
+    """
+    return _UNUSED_IDS[next(_cold_starts) % len(_UNUSED_IDS)] if os.geteuid() == 0 else None
+
+
+def files(user: int | None) -> dict[str, bytes]:
     """These are copied in, so that they are readable whoever installed Thrice."""
+    agent = user or AGENT_ID
     sources = (_PACKAGE / "sandbox" / "launcher").glob("*.py")
-    return _FILES | {f"{_LAUNCHER}/{path.name}": path.read_bytes() for path in sources}
+    return {
+        "/etc/passwd": b"agent:x:%d:%d::/home/agent:/bin/sh\n" % (agent, agent)
+        + b"nobody:x:65534:65534::/:/bin/false\n",
+        "/etc/group": b"agent:x:%d:\nnogroup:x:65534:\n" % agent,
+        "/etc/hosts": b"127.0.0.1 localhost sandbox\n",
+        **{f"{_LAUNCHER}/{path.name}": path.read_bytes() for path in sources},
+    }
 
 
-def command(runtime: Runtime, private: Sequence[Path], opened: dict[str, int]) -> list[str]:
-    """Bubblewrap's command line, up to the launcher's arguments. `opened` holds `files()`."""
+def command(
+    runtime: Runtime, private: Sequence[Path], opened: dict[str, int], cold: bool, user: int | None
+) -> list[str]:
+    """Bubblewrap's command line, up to the launcher's arguments. `opened` holds `files()`.
+
+    A cold launcher lays its one run out in these namespaces, and so starts with the right to.
+    """
     words = [bubblewrap(), "--new-session", "--as-pid-1", "--hostname", "sandbox"]
     words += [f"--unshare-{name}" for name in ("pid", "net", "ipc", "uts", "cgroup-try")]
     start = ["/runtime/bin/python", "-m", "thrice_launcher"]
+    capabilities = list(COLD_CAPABILITIES) if cold else []
     if os.geteuid() == 0:
         # In a user namespace root would stay root to the kernel, above the process limit. So root
-        # builds the jail, and its first program becomes nobody.
-        start[:0] = [str(INTERPRETER), "-S", "-m", "thrice_launcher.leave_root"]
-        words += ["--cap-drop", "ALL"]
-        for capability in ("SETUID", "SETGID", "SYS_ADMIN", "DAC_READ_SEARCH"):
-            words += ["--cap-add", f"CAP_{capability}"]
+        # builds the jail, and its first program becomes someone else.
+        start[:0] = [str(INTERPRETER), "-S", "-m", "thrice_launcher.leave_root", str(user or 0)]
+        capabilities += ["SETUID", "SETGID", "SYS_ADMIN", "DAC_READ_SEARCH"]
     else:
-        words += ["--unshare-user"]
+        words += ["--unshare-user", "--uid", str(AGENT_ID), "--gid", str(AGENT_ID)]
+    words += ["--cap-drop", "ALL"]
+    for capability in capabilities:
+        words += ["--cap-add", f"CAP_{capability}"]
     for point in (*_MOUNT_POINTS, "/etc/ssl/certs", "/opt/bin", _LAUNCHER):
         words += _folder(Path(point))
     words += _programs(runtime, private)
     for path, descriptor in opened.items():
         words += ["--perms", "0644", "--file", str(descriptor), path]
-    words += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--remount-ro", "/"]
-    return [*words, "--chdir", "/opt", *start]
+    # Not with --dev, for which bubblewrap itself nests a user namespace.
+    for name in ("null", "zero", "full", "random", "urandom", "tty"):
+        words += ["--dev-bind", f"/dev/{name}", f"/dev/{name}"]
+    for name, target in _DEVICE_LINKS.items():
+        words += ["--symlink", target, f"/dev/{name}"]
+    return [*words, "--proc", "/proc", "--remount-ro", "/", "--chdir", "/opt", *start]
 
 
 def _folder(path: Path) -> Iterator[str]:

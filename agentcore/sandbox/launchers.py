@@ -31,17 +31,24 @@ def libraries_for(job: Job) -> tuple[str, ...]:
 
 
 class Launcher:
-    def __init__(self, runtime: Runtime, private: Sequence[Path], libraries: Sequence[str]) -> None:
+    """With no `libraries`, not even an empty list, it is cold: it takes one job, and ends."""
+
+    def __init__(
+        self, runtime: Runtime, private: Sequence[Path], libraries: Sequence[str] | None
+    ) -> None:
+        user = jail.cold_user() if libraries is None else None
+        start = ["cold"] if libraries is None else ["warm", *libraries]
         self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs, ExitStack() as stack:
             files = {}
-            for path, content in jail.files().items():
+            for path, content in jail.files(user).items():
                 files[path] = os.memfd_create("file")
                 stack.callback(os.close, files[path])
                 os.pwrite(files[path], content, 0)
             # Runs inherit the launcher's stream objects, so these are pipes just as theirs are.
+            command = jail.command(runtime, private, files, libraries is None, user)
             self._process = subprocess.Popen(
-                [*jail.command(runtime, private, files), str(theirs.fileno()), *libraries],
+                [*command, str(theirs.fileno()), *start],
                 env=jail.ENVIRONMENT,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

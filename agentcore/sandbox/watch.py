@@ -11,6 +11,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 from agentcore.limits import MB, RunLimits
 from agentcore.sandbox.job import Exceeded
@@ -22,10 +23,27 @@ _MOST_SLOWDOWN = 60
 _OWN_MEMORY = re.compile(rb"^Pss_(?:Anon|Shmem): +(\d+)", re.MULTILINE)
 
 
+class Demand:
+    """Roughly how much of a core some work wants now. Its jobs' watches keep it up to date."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self.resting = 0  # samples in a row
+
+    @property
+    def cores(self) -> float:
+        """One that spins for minutes counts for little, or a few would keep all others out."""
+        return 0 if self.resting > 1 else 1 if time.monotonic() - self._began < 5 else 0.25
+
+
+DEMAND: ContextVar[Demand] = ContextVar("demand")
+
+
 class Watch:
     def __init__(self, proc: int, limits: RunLimits) -> None:
         self._proc = proc
         self._limits = limits
+        self._demand = DEMAND.get(Demand())
         self._sampled_at = time.monotonic()
         self._cpu = self._idle = self._runnable = 0.0
         self._was_over_memory = False
@@ -42,6 +60,7 @@ class Watch:
         self._sampled_at = now
         ticks, runnable, resident = self._read_processes()
         self._cpu = max(self._cpu, ticks / os.sysconf("SC_CLK_TCK"))
+        self._demand.resting = 0 if runnable else self._demand.resting + 1
         idle = not runnable and not waiting_for_us
         self._runnable += elapsed * runnable
         self._idle += elapsed * idle
@@ -58,6 +77,7 @@ class Watch:
     def finish(self, cpu: float, largest_process: int) -> Exceeded | None:
         """The kernel's own totals catch what happened between samples."""
         self._cpu = max(self._cpu, cpu)
+        self._demand.resting = 0
         if largest_process > self._limits.memory_mb * MB:
             return Exceeded.MEMORY
         return self._out_of_time()

@@ -29,9 +29,9 @@ GRADING_FIELDS = (
 )
 
 
-def lock(assignment: Assignment) -> None:
-    """Rereads it, and keeps others from changing it until the transaction ends."""
-    assignment.refresh_from_db(from_queryset=Assignment.objects.select_for_update())
+def reread(assignment: Assignment) -> None:
+    """Call it first in a transaction. Those take turns, so nobody else changes it after this."""
+    assignment.refresh_from_db()
 
 
 def require_parts(assignment: Assignment) -> None:
@@ -79,7 +79,7 @@ def draft_assignment(course: Course, *, actor: User, **fields: Any) -> Assignmen
 
 @transaction.atomic
 def change_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> None:
-    lock(assignment)
+    reread(assignment)
     changed = {name: new for name, new in fields.items() if getattr(assignment, name) != new}
     if assignment.state != State.DRAFT and changed.keys() & set(GRADING_FIELDS):
         raise InputError("What decides verdicts is fixed once publishing starts.")
@@ -106,7 +106,7 @@ def _require_order(assignment: Assignment) -> None:
 
 @transaction.atomic
 def release_results(assignment: Assignment, *, actor: User, while_open: bool = False) -> None:
-    lock(assignment)
+    reread(assignment)
     if not assignment.is_published:
         raise InputError("This assignment is not published.")
     if assignment.anyone_may_upload() and not while_open:
@@ -124,7 +124,7 @@ def release_results(assignment: Assignment, *, actor: User, while_open: bool = F
 
 @transaction.atomic
 def reveal_tasks(assignment: Assignment, *, actor: User, understood: bool) -> None:
-    lock(assignment)
+    reread(assignment)
     if not assignment.released_at or assignment.anyone_may_upload():
         raise InputError("Release the results first, and wait until nobody can upload.")
     hidden = assignment.listings.filter(public=False).values("revision")

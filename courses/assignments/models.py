@@ -68,6 +68,7 @@ class Assignment(models.Model):
     student_tokens = models.PositiveBigIntegerField(null=True)
     student_dollars = models.DecimalField(max_digits=12, decimal_places=2, null=True)
 
+    paused = models.BooleanField(default=False)  # Uploads are taken, and no run starts.
     review_split = models.CharField(max_length=10, choices=Split, default=Split.NONE)
     reviewers = models.JSONField(default=list)  # the ids of the users who share it
     anonymous_review = models.BooleanField(default=False)

@@ -14,7 +14,7 @@ from courses.rosters.models import Course
 def set_course_budget(
     course: Course, *, actor: User, tokens: int | None, dollars: Decimal | None
 ) -> Budget:
-    budget = Budget.objects.select_for_update().get(course=course)
+    budget = Budget.objects.get(course=course)
     budget.tokens, budget.dollars = tokens, dollars
     if not budget.cap:
         raise InputError("Give a number of tokens, an amount of money, or both.")

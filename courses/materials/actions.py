@@ -14,7 +14,7 @@ from agentcore.tasks import Task
 from agentcore.tasks.checks import TestsCheck, test_files
 from agentcore.tasks.task import Facts
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment, State
 from courses.auditlog.actions import record
 from courses.files import store_tree
@@ -76,7 +76,7 @@ def remove_material(assignment: Assignment, role: Role, name: str, *, actor: Use
 def _change(
     assignment: Assignment, role: Role, new: Callable[[Materials], Any], actor: User, **details: str
 ) -> None:
-    lock(assignment)
+    reread(assignment)
     if assignment.state != State.DRAFT:
         raise InputError("What decides verdicts is fixed once publishing starts.")
     changed = assignment.materials.model_copy(update={role.value: new(assignment.materials)})

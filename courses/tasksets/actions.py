@@ -125,7 +125,7 @@ def _require_apart(sharing: Mapping[str, Sequence[str]], public: Collection[str]
 
 @transaction.atomic
 def _revise(version: TaskSetVersion, listed: Listed, actor: User, action: str) -> TaskSetVersion:
-    task_set = TaskSet.objects.select_for_update().get(pk=version.task_set_id)
+    task_set = TaskSet.objects.get(pk=version.task_set_id)
     if task_set.versions.filter(number__gt=version.number).exists():
         raise InputError("This set has a newer version. Make the change there.")
     names = {revision.name for revision in listed}
@@ -143,7 +143,7 @@ def _add_version(
     actor: User,
     action: str,
 ) -> TaskSetVersion:
-    task_set = TaskSet.objects.select_for_update().get(pk=task_set.pk)
+    task_set = TaskSet.objects.get(pk=task_set.pk)
     ordered = sorted(listed, key=lambda revision: revision.name)
     digest = listing_digest(plan, [(revision.digest, listed[revision]) for revision in ordered])
     latest = task_set.versions.order_by("number").last()

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django.db import models
 from django.utils import timezone
 
+from agentcore.errors import InfraError
 from agentcore.tasks import Plan, Task
 from courses.files import load_tree
 from courses.history import AppendOnly
@@ -78,3 +79,15 @@ class Listing(AppendOnly):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "revision"], name="listed_once")]
+
+
+def require_same_storage() -> None:
+    """A machine with files of its own would take uploads that no other could grade."""
+    try:
+        if latest := TaskRevision.objects.filter(pk__in=Listing.objects.values("revision")).last():
+            latest.load()
+    except Exception as error:  # Each storage raises its own.
+        raise InfraError(
+            f"The site's files cannot be read from here ({error}). Give every machine the same "
+            "STORAGE_URL."
+        ) from None

@@ -2,7 +2,7 @@ from django.db import transaction
 
 from agentcore.errors import InputError
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
 from grading.appeals.models import Appeal, AppealState
@@ -24,7 +24,7 @@ def disputable(assignment: Assignment) -> list[Item]:
 @transaction.atomic
 def request_regrade(submission: Submission, item_id: str, *, actor: User, text: str) -> None:
     """Starts a thread, or adds to it and opens it again."""
-    lock(assignment := submission.team.assignment)
+    reread(assignment := submission.team.assignment)
     if not assignment.takes_appeals:
         raise InputError("This assignment takes no more regrade requests.")
     if not (item := next((one for one in disputable(assignment) if one.id == item_id), None)):

@@ -45,11 +45,3 @@ def run_hidden(request: HttpRequest, assignment_id: int) -> HttpResponse:
     started = actions.run_hidden_now(assignment, actor=viewer.user)
     messages.success(request, f"Hidden tasks are queued for {count(started, 'submission')}.")
     return redirect("gradebook", assignment_id)
-
-
-@require_POST
-def retry(request: HttpRequest, assignment_id: int) -> HttpResponse:
-    viewer, assignment = access.assignment(request, assignment_id, Role.TA)
-    runs = actions.retry_held_runs(assignment, actor=viewer.user)
-    messages.success(request, f"Queued {count(runs, 'run')} again.")
-    return redirect("gradebook", assignment_id)

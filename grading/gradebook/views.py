@@ -15,7 +15,7 @@ from grading.gradebook.selection import DROPPED, SortKey, distribution, filters,
 from grading.gradebook.sheet import Sheet, published
 from grading.gradebook.table import build_table, heat_rows, sort_keys
 from grading.grades.models import Progress
-from grading.results.actions import held_runs
+from grading.operations.actions import stopped_runs
 from grading.results.models import Purpose, Run
 from grading.spending import ledger
 from grading.spending.models import Spend
@@ -70,7 +70,7 @@ def gradebook(request: HttpRequest, assignment_id: int) -> HttpResponse:
         "spent": assignment.provider
         and ledger.total(Spend.objects.filter(run__grading__team__assignment=assignment)),
         "budget_spent": assignment.is_published and ledger.course_budget_is_spent(assignment),
-        "held": held_runs(assignment)
+        "held": stopped_runs(assignment.runs.all())
         .values("last_fault")
         .annotate(runs=Count("pk"))
         .order_by("-runs")[:5],

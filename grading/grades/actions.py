@@ -9,7 +9,7 @@ from django.utils import timezone
 from agentcore.errors import InputError
 from agentcore.text import points_text
 from courses.accounts.models import User
-from courses.assignments.actions import change_assignment, lock
+from courses.assignments.actions import change_assignment, reread
 from courses.assignments.models import Assignment, Counts
 from courses.auditlog.actions import record
 from courses.rosters.actions import change_course
@@ -47,7 +47,7 @@ def grant_extension(
     despite_release: bool = False,
 ) -> None:
     """With no date, it ends the student's extension."""
-    lock(assignment)
+    reread(assignment)
     course = assignment.course
     reopens = assignment.window.extended_to(due_at).closes_at > timezone.now()
     if due_at is None:

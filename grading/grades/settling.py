@@ -108,13 +108,11 @@ def settle(
 ) -> None:
     """Call it in the transaction that changed something. Students are told `why`."""
     stored = Grade.objects.filter(assignment__course=course)
-    places = course.memberships.select_for_update().order_by("pk")
     if users is not None:
         # A teammate's deadline decides when the team's hidden runs start.
         own = Submission.objects.filter(team__assignment__course=course, members__in=users)
         users = {*users, *_members(own).values_list("user", flat=True)}
-        stored, places = stored.filter(user__in=users), places.filter(user__in=users)
-    list(places.values_list("pk"))
+        stored = stored.filter(user__in=users)
     grades = reckoned(course, assignment, users)
     old = {(one.assignment_id, one.user_id): one for one in stored}
     changed, changes = [], []

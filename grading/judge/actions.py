@@ -8,7 +8,7 @@ from django.utils import timezone
 from agentcore.errors import InputError
 from agentcore.outcomes import Reason
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record, set_fields
 from courses.providers.models import Provider
@@ -28,7 +28,7 @@ def judge_of(assignment: Assignment) -> Judge | None:
 
 
 def _required(assignment: Assignment) -> Judge:
-    lock(assignment)
+    reread(assignment)
     if not (judge := judge_of(assignment)):
         raise InputError("This assignment has no judge.")
     return judge
@@ -39,7 +39,7 @@ def set_up_judge(
     assignment: Assignment, *, actor: User, provider: Provider | None, **fields: Any
 ) -> None:
     """With no provider, people decide."""
-    lock(assignment)
+    reread(assignment)
     course = assignment.course
     if provider and not course.budget.cap:
         raise InputError("A judge needs a budget for the course, under Models.")
@@ -101,7 +101,7 @@ def draw_sample(assignment: Assignment, *, actor: User) -> int:
 @transaction.atomic
 def label(judgement: Judgement, *, actor: User, holds: bool) -> None:
     """A label is a person's verdict too, so nobody has to read that run twice."""
-    lock(assignment := judgement.judge.assignment)
+    reread(assignment := judgement.judge.assignment)
     unlabelled = Judgement.objects.filter(pk=judgement.pk, label=None)
     if not unlabelled.update(label=holds, labeller=actor):
         raise InputError(
@@ -116,7 +116,7 @@ def label(judgement: Judgement, *, actor: User, holds: bool) -> None:
 
 def reconsider(judge: Judge) -> None:
     """Gives or takes away its trust, and with it the verdicts. Call it in a transaction."""
-    judge.refresh_from_db(from_queryset=Judge.objects.select_for_update())
+    judge.refresh_from_db()
     trusted = not (judge.retired or calibration_of(judge).lack)
     if trusted == judge.trusted:
         return

@@ -30,7 +30,11 @@ Result = tuple[Opinion | ProviderError, Spent]
 
 def _wanted() -> Q:
     is_asked = Q(in_sample=True) | Q(judge__trusted=True)
-    return is_asked & Q(judge__retired=False, judge__base_url=F("judge__provider__base_url"))
+    return is_asked & Q(
+        judge__retired=False,
+        judge__assignment__paused=False,
+        judge__base_url=F("judge__provider__base_url"),
+    )
 
 
 def room_in_budget(provider: Provider, budget: Budget, answers: int) -> bool:
@@ -46,7 +50,7 @@ class Judgements(Kind[Judgement, Result]):
         claimed: list[Judgement] = []
         for provider in Provider.objects.filter(pk__in=ready.values("judge__provider"), trouble=""):
             with transaction.atomic():
-                budget = Budget.objects.select_for_update().get(course=provider.course_id)
+                budget = Budget.objects.get(course=provider.course_id)
                 own = Judgement.objects.filter(judge__provider=provider)
                 running = own.filter(state=WorkState.RUNNING).count()
                 most = min(free - len(claimed), provider.concurrency - running)

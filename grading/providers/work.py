@@ -15,7 +15,7 @@ from grading.queue import leases
 from grading.queue.executor import Executor
 from grading.queue.kinds import Kind
 from grading.queue.models import WorkState
-from grading.results.models import LIVE_PURPOSES, Run
+from grading.results.models import Run
 from grading.spending.ledger import bill
 
 
@@ -47,5 +47,5 @@ class ModelTests(Kind[ModelTest, tuple[bool, Spent]]):
             Provider.objects.filter(pk=work.provider_id).update(trouble=trouble)
 
     def sweep(self) -> None:
-        waiting = Run.objects.filter(state=WorkState.QUEUED, purpose__in=LIVE_PURPOSES)
+        waiting = Run.objects.filter(state=WorkState.QUEUED, live=True)
         retest_if_due(waiting.values("grading__provider"))

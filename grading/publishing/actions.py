@@ -2,7 +2,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from courses.accounts.models import User
-from courses.assignments.actions import lock, require_budgets, require_parts
+from courses.assignments.actions import require_budgets, require_parts, reread
 from courses.assignments.models import Assignment, State
 from courses.auditlog.actions import record
 from grading.publishing.models import Proof
@@ -14,7 +14,7 @@ from grading.rubrics.rubric import require_fit, rubric_of, stored
 @transaction.atomic
 def publish_assignment(assignment: Assignment, *, actor: User) -> None:
     """Students see it once workers have proved every task sound."""
-    lock(assignment)
+    reread(assignment)
     if assignment.state != State.DRAFT:
         return
     require_parts(assignment)
@@ -69,7 +69,7 @@ def soundness_of(assignment: Assignment) -> bool | None:
 
 
 def conclude_publishing(assignment: Assignment) -> None:
-    lock(assignment)
+    reread(assignment)
     if assignment.state != State.PROVING or (sound := soundness_of(assignment)) is None:
         return
     assignment.state = State.PUBLISHED if sound else State.DRAFT

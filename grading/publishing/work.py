@@ -13,7 +13,7 @@ from agentcore.text import printable
 from courses.assignments.models import Assignment
 from grading.publishing.actions import conclude_publishing
 from grading.publishing.models import Proof
-from grading.queue import leases
+from grading.queue import leases, machine
 from grading.queue.executor import Executor
 from grading.queue.kinds import Kind
 from grading.regrades.actions import conclude_proving
@@ -32,7 +32,8 @@ class Proofs(Kind[Proof, Result]):
     model = Proof
 
     def claim(self, free: int, held: Sequence[Proof]) -> list[Proof]:
-        return leases.claim(Proof.objects.select_related("assignment", "revision"), free)
+        room = max(min(free, machine.spare_cores(held)), 0)
+        return leases.claim(Proof.objects.select_related("assignment", "revision"), room)
 
     def job(self, work: Proof, executor: Executor) -> Coroutine[Any, Any, Result]:
         assignment = work.assignment

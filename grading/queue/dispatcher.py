@@ -13,15 +13,17 @@ from django.conf import settings
 from django.db import OperationalError, connection, transaction
 
 from agentcore.errors import InfraError
+from agentcore.sandbox.watch import Demand
 from agentcore.text import printable
 from grading.judge.work import Judgements
 from grading.mail.work import Letters
 from grading.providers.work import ModelTests
 from grading.publishing.work import Proofs
-from grading.queue import leases
+from grading.queue import leases, machine
 from grading.queue.executor import Executor
 from grading.queue.kinds import Kind
 from grading.queue.models import Work
+from grading.results.models import Run
 from grading.results.work import Runs
 
 logger = logging.getLogger(__name__)
@@ -43,7 +45,7 @@ class Dispatcher:
         self._woken = woken
         self._executor = Executor()
         self._started: set[_Started] = set()
-        self._swept_at = -math.inf
+        self._swept_at = self._asked_at = self._reported_at = -math.inf
         self.interval = min(_SWEEP_SECONDS, settings.LEASE_SECONDS / 4)
 
     @property
@@ -53,15 +55,19 @@ class Dispatcher:
     def step(self) -> None:
         if time.monotonic() - self._swept_at >= self.interval:
             self._sweep()
-            self._swept_at = time.monotonic()
         self._save_finished()
+        # While runs keep it stepping, the rarer kinds are asked for less often.
+        is_time = self.idle or time.monotonic() - self._asked_at >= self.interval / 4
         for kind in KINDS:
-            if _guarded(kind.catch_up):
-                self._woken.set()
-            if (free := settings.WORKER_SLOTS - len(self._started)) > 0:
-                for work in kind.claim(free, self._held(kind)):
-                    self._start(kind, work)
-            self._give_way(kind)
+            held = self._held(kind)
+            if is_time or held or kind.model is Run:
+                self._give_way(kind)
+                if (free := machine.free_slots(len(self._started))) > 0:
+                    for work in kind.claim(free, self._held(kind)):
+                        self._start(kind, work)
+        self._asked_at = time.monotonic() if is_time else self._asked_at
+        if any([_guarded(kind.catch_up) for kind in KINDS]):
+            self._woken.set()
 
     def close(self) -> None:
         """Keeps what has finished, and hands the rest back for another worker."""
@@ -73,6 +79,7 @@ class Dispatcher:
             for started in self._started:
                 leases.give_back(started.work)
                 started.kind.interrupted(started.work)
+            machine.sign_off()
 
     def _held(self, kind: Kind[Any, Any]) -> list[Work]:
         return [started.work for started in self._started if started.kind is kind]
@@ -86,17 +93,29 @@ class Dispatcher:
 
     def _sweep(self) -> None:
         for kind in KINDS:
-            if held := self._held(kind):
-                leases.renew(kind.model, held)
-            with transaction.atomic():
-                for work in (lost := leases.expire(kind.model)):
+            for work in leases.renew(kind.model, held) if (held := self._held(kind)) else ():
+                started = next(one for one in self._started if one.work is work)
+                if started.outcome.cancel():
+                    self._started.remove(started)
                     kind.interrupted(work)
-                _settle(kind, lost)
+        # After an outage or a long write, every worker is late. They get a moment to renew.
+        was_away = self._swept_at + settings.LEASE_SECONDS / 2 < time.monotonic()
+        self._swept_at = time.monotonic()
+        for kind in KINDS:
+            if not was_away and leases.lapsed(kind.model).exists():
+                with transaction.atomic():
+                    for work in (lost := leases.expire(kind.model)):
+                        kind.interrupted(work)
+                    _settle(kind, lost)
             _guarded(kind.sweep)
+        if self._swept_at - self._reported_at >= machine.BEAT_SECONDS:
+            machine.report(len(self._started), bool(self._executor.sandbox.cold))
+            self._reported_at = self._swept_at
 
     def _start(self, kind: Kind[Any, Any], work: Work) -> None:
+        work.demand = Demand()
         try:
-            outcome = self._executor.submit(kind.job(work, self._executor))
+            outcome = self._executor.submit(kind.job(work, self._executor), work.demand)
         except Exception as error:
             outcome = Future()
             outcome.set_exception(error)
@@ -170,7 +189,10 @@ class DispatcherThread(threading.Thread):
                 connection.close()
                 time.sleep(self._dispatcher.interval)
             time.sleep(_GATHER_SECONDS)
-            self._woken.wait(self._dispatcher.interval)
+            # A run that begins to wait for its model frees a core, and says so to nobody.
+            self._woken.wait(
+                self._dispatcher.interval if self._dispatcher.idle else _GATHER_SECONDS
+            )
         self._dispatcher.close()
 
     def stop(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
+from contextvars import copy_context
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from django.conf import settings
 from agentcore.agents import Agent, load_agent
 from agentcore.gateway.endpoint import open_client
 from agentcore.sandbox.host import Sandbox
+from agentcore.sandbox.watch import DEMAND, Demand
 from courses.files import load_tree
 from courses.tasksets.models import TaskRevision
 
@@ -26,14 +28,15 @@ class Executor:
     def __init__(self) -> None:
         self.sandbox = Sandbox(private=[settings.DATA])
         self.client = open_client()
-        self.agent = lru_cache(8)(_stored_agent)
+        self.agent = lru_cache(16)(_stored_agent)
         self.task = lru_cache(64)(TaskRevision.load)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="runs", daemon=True)
         self._thread.start()
 
-    def submit(self, job: Coroutine[Any, Any, T]) -> Future[T]:
-        return asyncio.run_coroutine_threadsafe(job, self._loop)
+    def submit(self, job: Coroutine[Any, Any, T], demand: Demand | None = None) -> Future[T]:
+        (context := copy_context()).run(DEMAND.set, demand or Demand())
+        return context.run(asyncio.run_coroutine_threadsafe, job, self._loop)
 
     def close(self) -> None:
         self.submit(self._cancel_all()).result()

@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from agentcore.runs.harness import MOST_ATTEMPTS
-from grading.queue.models import Work, WorkState
+from grading.queue.models import STOPPED, UNSETTLED, Work, WorkState
 
 MOST_LOST_LEASES = 3
 W = TypeVar("W", bound=Work)
@@ -46,13 +46,26 @@ def claim(ready: QuerySet[W], most: int) -> list[W]:
     return list(ready.filter(pk__in=chosen, lease=lease).order_by("priority", "turn", "pk"))
 
 
+def lease(model: type[W], chosen: list[W]) -> list[W]:
+    """For rows that were read in this transaction, and so that no other worker has."""
+    fields = {"state": WorkState.RUNNING, "lease": uuid.uuid4(), "lease_expires_at": _expiry()}
+    model._default_manager.filter(pk__in=[work.pk for work in chosen]).update(**fields)
+    for work in chosen:
+        vars(work).update(fields)
+    return chosen
+
+
 def _leased(model: type[W], leases: Collection[uuid.UUID | None]) -> QuerySet[W]:
     return model._default_manager.filter(state=WorkState.RUNNING, lease__in=leases)
 
 
-def renew(model: type[Work], held: Collection[Work]) -> None:
+def renew(model: type[W], held: Collection[W]) -> list[W]:
+    """Returns those that are no longer this worker's."""
     rows = _leased(model, {work.lease for work in held}).filter(pk__in=[work.pk for work in held])
-    rows.update(lease_expires_at=_expiry())
+    if rows.update(lease_expires_at=_expiry()) == len(held):
+        return []
+    kept = set(rows.values_list("pk", "lease"))
+    return [work for work in held if (work.pk, work.lease) not in kept]
 
 
 def _end(work: Work, **fields: Any) -> bool:
@@ -80,11 +93,14 @@ def give_back(work: Work) -> None:
     _end(work, state=WorkState.QUEUED)
 
 
+def lapsed(model: type[W]) -> QuerySet[W]:
+    rows = model._default_manager
+    return rows.filter(state=WorkState.RUNNING, lease_expires_at__lt=timezone.now())
+
+
 def expire(model: type[W]) -> list[W]:
     """Takes work back from workers that fell silent, and returns it."""
-    expired = model._default_manager.filter(
-        state=WorkState.RUNNING, lease_expires_at__lt=timezone.now()
-    )
+    expired = lapsed(model)
     if not (found := list(expired)):
         return []
     lost = {**_NO_LEASE, "leases_lost": F("leases_lost") + 1}
@@ -96,8 +112,14 @@ def expire(model: type[W]) -> list[W]:
     return found
 
 
+def cancel(rows: QuerySet[W], cause: str) -> int:
+    """A worker that has one finds out when it next renews its lease."""
+    unsettled = rows.filter(state__in=UNSETTLED)
+    return unsettled.update(state=WorkState.CANCELLED, last_fault=cause, **_NO_LEASE)
+
+
 def requeue_held(rows: QuerySet[W]) -> int:
     announce()
-    return rows.filter(state=WorkState.HELD).update(
+    return rows.filter(state__in=STOPPED).update(
         state=WorkState.QUEUED, faults=0, leases_lost=0, available_at=timezone.now()
     )

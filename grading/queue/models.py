@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from agentcore.sandbox.watch import Demand
+
 
 class WorkState(models.TextChoices):
     QUEUED = "queued"
@@ -11,6 +13,7 @@ class WorkState(models.TextChoices):
 
 
 UNSETTLED = (WorkState.QUEUED, WorkState.RUNNING)
+STOPPED = (WorkState.HELD, WorkState.CANCELLED)  # until staff retry it
 
 
 class Priority(models.IntegerChoices):
@@ -18,7 +21,9 @@ class Priority(models.IntegerChoices):
 
     PROOF = 10
     PUBLIC = 20
+    SUPERSEDED_PUBLIC = 25
     HIDDEN = 30
+    SUPERSEDED_HIDDEN = 35
     REGRADE = 40
 
 
@@ -34,6 +39,20 @@ class Work(models.Model):
     faults = models.PositiveSmallIntegerField(default=0)
     last_fault = models.TextField(blank=True)  # for staff only
 
+    demand: Demand | None = None  # while this process is running it
+
     class Meta:
         abstract = True
         indexes = [models.Index(fields=["state", "priority", "turn", "id"], name="%(class)s_order")]
+
+
+class Worker(models.Model):
+    """What a worker last said of itself. Nothing is decided by it."""
+
+    name = models.CharField(max_length=200, unique=True)
+    seen_at = models.DateTimeField()
+    cores = models.PositiveSmallIntegerField()
+    slots = models.PositiveSmallIntegerField()
+    running = models.PositiveSmallIntegerField()
+    free_mb = models.PositiveIntegerField()
+    starts_cold = models.BooleanField()

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from agentcore.errors import InputError
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
 from courses.tasksets.models import TaskSetVersion
@@ -47,7 +47,7 @@ def start_regrade(
     student: User | None = None,
 ) -> Regrade:
     """Changed tasks and those in `redrawn` run again. Every other run keeps its result."""
-    lock(assignment)
+    reread(assignment)
     if not assignment.is_published:
         raise InputError("This assignment is not published, so change it under Edit.")
     if assignment.regrades.filter(state__in=OPEN).exists():
@@ -84,7 +84,7 @@ def start_regrade(
 
 
 def conclude_proving(assignment: Assignment) -> None:
-    for regrade in assignment.regrades.select_for_update().filter(state=RegradeState.PROVING):
+    for regrade in assignment.regrades.filter(state=RegradeState.PROVING):
         terms = under(regrade)
         if (sound := soundness_of(terms)) is None:
             continue
@@ -172,7 +172,7 @@ def undo_regrade(regrade: Regrade, *, actor: User) -> None:
 def restore_grading(submission: Submission, other: Grading, *, actor: User, reason: str) -> None:
     """Makes another grading of the same files stand, whatever its tasks were."""
     assignment = submission.team.assignment
-    lock(assignment)
+    reread(assignment)
     if not submission.other_gradings().filter(pk=other.pk).exists():
         raise InputError("That grading cannot be restored.")
     Grading.objects.filter(pk=other.pk).update(edition=assignment.edition)
@@ -186,7 +186,7 @@ def renew_outdated() -> None:
     """Catches up a submission that has come to count since a regrade, or came in during one."""
     for grade in Grade.objects.filter(progress=Progress.OUTDATED).select_related("assignment")[:20]:
         with transaction.atomic():
-            lock(assignment := grade.assignment)
+            reread(assignment := grade.assignment)
             own = Submission.objects.in_play().filter(
                 team__assignment=assignment, members=grade.user_id
             )
@@ -199,7 +199,7 @@ def renew_outdated() -> None:
 
 
 def _take(regrade: Regrade, wanted: Sequence[RegradeState], new: RegradeState) -> None:
-    lock(regrade.assignment)
+    reread(regrade.assignment)
     if not Regrade.objects.filter(pk=regrade.pk, state__in=wanted).update(state=new):
         raise InputError("This regrade has moved on since you opened the page.")
 

@@ -19,10 +19,10 @@ from grading.grades.models import Grade, Progress
 from grading.grades.settling import settle_gradings
 from grading.judge.sentences import ask_if_reading
 from grading.queue import leases
-from grading.queue.models import UNSETTLED, WorkState
+from grading.queue.models import UNSETTLED
 from grading.results.feedback import gather_feedback
 from grading.results.findings import runs_of, store_findings
-from grading.results.models import Grading, Hidden, Purpose, Run
+from grading.results.models import Grading, Hidden, Purpose
 from grading.results.planning import queue_runs
 from grading.results.summaries import summarise
 from grading.review.filing import file_runs
@@ -32,7 +32,7 @@ from grading.submissions.intake import HandedIn
 from grading.submissions.models import Submission
 
 logger = logging.getLogger(__name__)
-_AT_ONCE, _MOST_AT_A_TIME, _SECONDS_AT_A_TIME = 5, 50, 0.2
+_AT_ONCE, _MOST_AT_A_TIME, _SECONDS_AT_A_TIME = 5, 50, 0.05
 
 
 def _terms(assignment: Assignment) -> dict[str, Any]:
@@ -118,7 +118,7 @@ def advance_or_defer(grading_id: int) -> None:
 
 def advance(grading_id: int) -> None:
     """Takes whichever steps have become possible. Call it in a transaction."""
-    grading = Grading.objects.select_for_update().get(pk=grading_id)
+    grading = Grading.objects.get(pk=grading_id)
     why = grading.due_why
     if not grading.planned:
         queue_runs(grading, public=True, probes=grading.team.assignment.with_probes)
@@ -183,19 +183,3 @@ def run_hidden_now(assignment: Assignment, *, actor: User) -> int:
         "ran hidden tasks of", assignment, actor=actor, course=assignment.course, uploads=started
     )
     return started
-
-
-def held_runs(assignment: Assignment) -> QuerySet[Run]:
-    return Run.objects.filter(grading__team__assignment=assignment, state=WorkState.HELD)
-
-
-@transaction.atomic
-def retry_held_runs(assignment: Assignment, *, actor: User) -> int:
-    held = held_runs(assignment)
-    for public, summary in ((True, "public_summary"), (False, "hidden_summary")):
-        Grading.objects.filter(runs__in=held.filter(public=public)).update(**{summary: None})
-    gradings = list(held.values_list("grading", flat=True).distinct())
-    runs = leases.requeue_held(held)
-    settle_gradings(Grading.objects.filter(pk__in=gradings))
-    record("retried held runs of", assignment, actor=actor, course=assignment.course, runs=runs)
-    return runs

@@ -102,6 +102,12 @@ class Run(Work):
     # Pages name a run by this, since gaps between numbers would count the hidden ones.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     grading = models.ForeignKey(Grading, models.PROTECT, related_name="runs")
+    # These three follow from the grading, and are here so that the queue needs no join.
+    team = models.ForeignKey("courses.Team", models.PROTECT, related_name="+", db_index=False)
+    assignment = models.ForeignKey(
+        "courses.Assignment", models.PROTECT, related_name="runs", db_index=False
+    )
+    live = models.BooleanField(default=False)
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.TASK)
     agent_digest = models.CharField(max_length=64)
     revision = models.ForeignKey("courses.TaskRevision", models.PROTECT, related_name="+")
@@ -115,7 +121,13 @@ class Run(Work):
 
     meter: Meter | None = None  # while this process is running it on a live model
 
-    class Meta(Work.Meta):
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["state", "assignment", "live", "priority", "turn", "id"], name="run_lanes"
+            ),
+            models.Index(fields=["team", "state", "public"], name="run_of_team"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["grading", "purpose", "agent_digest", "revision", "trial"], name="one_run"
@@ -124,7 +136,7 @@ class Run(Work):
 
     @property
     def live_provider(self) -> Provider | None:
-        return self.grading.provider if self.purpose in LIVE_PURPOSES else None
+        return self.grading.provider if self.live else None
 
     @property
     def reason(self) -> Reason:

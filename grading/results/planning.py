@@ -10,11 +10,12 @@ from django.db.models import Q
 
 from agentcore.outcomes import Reason
 from agentcore.probes import PROBES
+from courses.assignments.models import Counts
 from courses.tasksets.models import Listing, TaskRevision
 from grading.queue import leases
 from grading.queue.models import UNSETTLED, Priority, WorkState
 from grading.regrades.models import Regrade, RegradeState
-from grading.results.models import Grading, Purpose, Run
+from grading.results.models import LIVE_PURPOSES, Grading, Purpose, Run
 
 EVERYTHING = "*"
 FLAWED_TRIALS = 2  # A catch must repeat.
@@ -35,10 +36,19 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
             "digest", "pk"
         )
     )
-    own = Run.objects.filter(grading__team=grading.team_id)
-    turn = own.filter(public=public, state__in=UNSETTLED).values("grading").distinct().count()
-
     usual = Priority.PUBLIC if public else Priority.HIDDEN
+    own = Run.objects.filter(team=grading.team_id)
+    ahead = own.filter(state__in=UNSETTLED, priority=usual)
+    if grading.replaces_id:
+        usual = Priority.REGRADE if grading.regrade_id else usual
+    elif public:
+        _supersede(grading)
+    elif not _may_count(grading):
+        usual = Priority.SUPERSEDED_HIDDEN
+    turn = ahead.values("grading").distinct().count()
+    # Staff who cancelled its public runs do not want its hidden ones either.
+    cancelled = not public and own.filter(state=WorkState.CANCELLED, grading=grading).first()
+    state = WorkState.CANCELLED if cancelled else WorkState.QUEUED
 
     @cache
     def setting(purpose: Purpose) -> str:
@@ -55,7 +65,12 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
             purpose=purpose,
             trial=trial,
             public=public,
-            priority=Priority.REGRADE if grading.regrade_id else usual,
+            team_id=grading.team_id,
+            assignment_id=grading.team.assignment_id,
+            live=bool(grading.provider_id) and purpose in LIVE_PURPOSES,
+            state=state,
+            last_fault=cancelled.last_fault if cancelled else "",
+            priority=usual,
             turn=turn,
             fingerprint=hashlib.sha256(
                 f"{purpose} {agent} {revision} {trial} {setting(purpose)}".encode()
@@ -71,6 +86,21 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
             run.result_id, run.stored_reason, run.credit = known[run.fingerprint]
     Run.objects.bulk_create(runs)
     leases.announce()
+
+
+def _supersede(new: Grading) -> None:
+    """A team's earlier uploads go on being graded, after everyone's latest."""
+    if new.team.assignment.counts == Counts.BEST:
+        return
+    waiting = Run.objects.filter(team=new.team_id, state=WorkState.QUEUED)
+    waiting.filter(priority=Priority.PUBLIC).update(priority=Priority.SUPERSEDED_PUBLIC)
+    waiting.filter(priority=Priority.HIDDEN).update(priority=Priority.SUPERSEDED_HIDDEN)
+
+
+def _may_count(grading: Grading) -> bool:
+    """One with no submission yet is being uploaded just now."""
+    own = list(grading.submissions.values_list("grades", flat=True))
+    return not own or any(own) or grading.team.assignment.counts == Counts.BEST
 
 
 def _adoptable(grading: Grading, agents: set[str]) -> dict[str, tuple[int, str, float | None]]:

@@ -23,7 +23,11 @@ class Summary(Tally, frozen=True):
 
     @property
     def kinds(self) -> list[tuple[str, Tally]]:
-        return list(self.by_kind.items())
+        return sorted(self.by_kind.items())
+
+    @property
+    def commonest_reasons(self) -> list[tuple[Reason, int]]:
+        return Counter(self.reasons).most_common()
 
     @property
     def undecided(self) -> int:

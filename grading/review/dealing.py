@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from agentcore.errors import InputError
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment, Split
 from courses.auditlog.actions import record, set_fields
 from courses.rosters.models import Role
@@ -24,7 +24,7 @@ HOLD = timedelta(minutes=3)  # An open page renews it every minute.
 @transaction.atomic
 def arrange_review(assignment: Assignment, *, actor: User, **fields: Any) -> None:
     """A new split deals again all that is not done."""
-    lock(assignment)
+    reread(assignment)
     if fields["review_split"] != Split.NONE and not fields["reviewers"]:
         raise InputError("Choose who shares the work.")
     if changes := set_fields(assignment, assignment.course, fields):

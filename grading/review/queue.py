@@ -8,7 +8,7 @@ from django.db import models, transaction
 from django.db.models import Count, Q, QuerySet, Value, When
 from django.utils import timezone
 
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment, Counts
 from grading.appeals.models import AppealState
 from grading.results.models import Grading
@@ -107,7 +107,7 @@ def _of_marks(assignment: Assignment) -> list[Entry]:
     )
     if lacking.exists():
         with transaction.atomic():
-            lock(assignment)
+            reread(assignment)
             Case.objects.bulk_create(
                 Case(assignment=assignment, kind=CaseKind.MARKS, grading_id=grading)
                 for grading in lacking.order_by("grading").values_list("grading", flat=True)

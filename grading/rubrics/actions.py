@@ -4,7 +4,7 @@ from django.db import transaction
 
 from agentcore.errors import InputError
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
 from grading.results.models import Grading
@@ -20,7 +20,7 @@ from grading.submissions.models import Submission
 def change_rubric(
     assignment: Assignment, rubric: Sequence[Item], *, actor: User, reason: str = ""
 ) -> None:
-    lock(assignment)
+    reread(assignment)
     require_fit(rubric, assignment)
     if stored(rubric) == assignment.stored_rubric:
         return
@@ -49,7 +49,7 @@ def mark_item(
     submission: Submission, item_id: str, points: float | None, *, actor: User, comment: str = ""
 ) -> None:
     """On an item that is not for a person, the mark replaces its points. None takes a mark back."""
-    lock(assignment := submission.team.assignment)
+    reread(assignment := submission.team.assignment)
     if not (item := next((one for one in rubric_of(assignment) if one.id == item_id), None)):
         raise InputError("The rubric has no such item.")
     if points is not None and not 0 <= points <= item.points:

@@ -74,8 +74,6 @@ def score(
 
 def rescore(gradings: QuerySet[Grading], why: str = "") -> None:
     """Call it in a transaction. Students whose grades move are told `why`."""
-    # Before anything is read, so that whoever writes last has seen the latest rubric and marks.
-    list(gradings.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
 
     @cache
     def terms(assignment_id: int) -> tuple[list[Item], Assignment]:

@@ -11,6 +11,7 @@ from csp.constants import NONE, SELF
 
 from agentcore.errors import InputError
 from agentcore.limits import RunLimits, UploadLimits
+from grading.site import services
 from grading.site.data import data_folder, kept_secret
 
 env = environ.Env()
@@ -21,11 +22,27 @@ DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
 for _part in ("database", "files", "broker", "cache"):
     (DATA / _part).mkdir(mode=0o700, exist_ok=True)
 
-SECRET_KEY = kept_secret(DATA / "secret.key", lambda: secrets.token_urlsafe(50))
-ENCRYPTION_KEY = kept_secret(DATA / "encryption.key", lambda: Fernet.generate_key().decode())
+DATABASE_URL = env.str("DATABASE_URL", "")
+SECRET_KEY, ENCRYPTION_KEY = (
+    env.str(f"THRICE_{name}_KEY", "") for name in ("SECRET", "ENCRYPTION")
+)
+if DATABASE_URL and not (SECRET_KEY and ENCRYPTION_KEY):
+    raise InputError(
+        "With DATABASE_URL, give every machine the same THRICE_SECRET_KEY and "
+        "THRICE_ENCRYPTION_KEY. Make each with `openssl rand -base64 32`."
+    )
+SECRET_KEY = SECRET_KEY or kept_secret(DATA / "secret.key", lambda: secrets.token_urlsafe(50))
+ENCRYPTION_KEY = ENCRYPTION_KEY or kept_secret(
+    DATA / "encryption.key", lambda: Fernet.generate_key().decode()
+)
+try:
+    Fernet(ENCRYPTION_KEY)
+except ValueError:
+    raise InputError("Make THRICE_ENCRYPTION_KEY with `openssl rand -base64 32`.") from None
 UPLOAD_LIMITS = UploadLimits.from_environment()
 RUN_LIMITS = RunLimits.from_environment()
-WORKER_SLOTS = env.int("THRICE_WORKER_SLOTS", 8 * (os.cpu_count() or 1))
+CORES = env.int("THRICE_CORES", len(os.sched_getaffinity(0)))
+WORKER_SLOTS = env.int("THRICE_WORKER_SLOTS", min(32 * CORES, 512))
 LEASE_SECONDS = env.float("THRICE_LEASE_SECONDS", 30)
 RETRY_SECONDS = env.float("THRICE_RETRY_SECONDS", 20)
 
@@ -96,24 +113,10 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 STATIC_ROOT = None
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA / "database" / "thrice.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
-}
+DATABASES = {"default": services.database(DATABASE_URL, DATA, LEASE_SECONDS)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STORAGES = {
-    "default": {
-        "BACKEND": "courses.files.DurableStorage",
-        "OPTIONS": {"location": DATA / "files"},
-    },
+    "default": services.storage(env.str("STORAGE_URL", ""), DATA),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 CACHES = {
@@ -134,14 +137,11 @@ if SENDS_EMAIL := bool(env.str("THRICE_EMAIL_URL", "")):
 EMAIL_TIMEOUT = 20
 PASSWORD_RESET_TIMEOUT = 86_400
 
-CELERY_BROKER_URL = "filesystem://localhost"
-CELERY_BROKER_TRANSPORT = "grading.queue.broker:Transport"
-CELERY_BROKER_TRANSPORT_OPTIONS = {
-    "data_folder_in": str(DATA / "broker"),
-    "data_folder_out": str(DATA / "broker"),
-    "control_folder": str(DATA / "broker" / "control"),
-    "polling_interval": 0.05,
-}
+CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT, CELERY_BROKER_TRANSPORT_OPTIONS = services.broker(
+    env.str("REDIS_URL", ""), DATA
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

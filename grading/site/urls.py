@@ -17,6 +17,7 @@ from grading.health import views as health
 from grading.home import views as home
 from grading.judge import views as judge
 from grading.mail import views as mail
+from grading.operations import views as operations
 from grading.providers import views as models
 from grading.publishing import views as publishing
 from grading.regrades import views as regrades
@@ -35,6 +36,7 @@ _RUN = _SUBMISSION + "runs/<uuid:run_key>/"
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("health/", operations.health, name="site-health"),
     path("sign-in/", allauth.login, name="account_login"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("password/", allauth.password_change, name="account_change_password"),
@@ -61,6 +63,7 @@ urlpatterns = [
     path(_COURSE + "people/code/", rosters.join_code, name="join-code"),
     path(_COURSE + "people/<int:membership_id>/", rosters.person, name="person"),
     path(_COURSE + "people/<int:membership_id>/drop/", rosters.drop, name="drop-person"),
+    path(_COURSE + "queue/", operations.queue, name="queue"),
     path(_COURSE + "activity/", auditlog.activity, name="activity"),
     path(_COURSE + "models/", models.providers, name="providers"),
     path(_COURSE + "models/new/", providers.new_provider, name="new-provider"),
@@ -100,7 +103,8 @@ urlpatterns = [
     path(_ASSIGNMENT + "reveal/", buttons.reveal, name="reveal"),
     path(_ASSIGNMENT + "withdraw/", buttons.withdraw, name="withdraw"),
     path(_ASSIGNMENT + "run-hidden/", buttons.run_hidden, name="run-hidden"),
-    path(_ASSIGNMENT + "retry/", buttons.retry, name="retry"),
+    path(_ASSIGNMENT + "control/", operations.control, name="control"),
+    path(_SUBMISSION + "cancel/", operations.cancel, name="cancel"),
     path(_SUBMISSION, submissions.submission, name="submission"),
     path(_SUBMISSION + "files.zip", submissions.download, name="submission-files"),
     path(_SUBMISSION + "pick/", grades.pick, name="pick"),

@@ -13,7 +13,7 @@ from courses.budgets.models import Budget
 from courses.providers.models import Provider
 from courses.teams.models import Team
 from grading.queue.models import UNSETTLED
-from grading.results.models import LIVE_PURPOSES, Run
+from grading.results.models import Run
 from grading.spending.models import Spend
 
 
@@ -57,7 +57,7 @@ def most_for(runs: Iterable[Run]) -> Amount:
 
 
 def require_student_budget(team: Team, assignment: Assignment) -> None:
-    """Call it with the team locked. An accepted grading is never stopped, so it may go past."""
+    """Call it in a transaction. An accepted grading is never stopped, so it may go past."""
     if assignment.is_scripted:
         return
     cap, spent = assignment.student_cap, total(team.spends.all())
@@ -67,10 +67,10 @@ def require_student_budget(team: Team, assignment: Assignment) -> None:
             "submissions stand. Ask your instructor if you need more."
         )
     pending = Run.objects.filter(
-        grading__team=team,
+        team=team,
         grading__replaces=None,
         public=True,
-        purpose__in=LIVE_PURPOSES,
+        live=True,
         state__in=UNSETTLED,
     )
     if cap.is_spent_by(spent + most_for(pending.select_related("grading__provider"))):
@@ -91,6 +91,8 @@ def course_budget_is_spent(assignment: Assignment) -> bool:
 
 
 def is_paused(assignment: Assignment) -> bool:
-    return bool(assignment.provider and assignment.provider.trouble) or course_budget_is_spent(
-        assignment
+    return (
+        assignment.paused
+        or bool(assignment.provider and assignment.provider.trouble)
+        or course_budget_is_spent(assignment)
     )

@@ -11,7 +11,7 @@ from courses.accounts.models import User
 from courses.assignments.actions import require_budgets, require_parts
 from courses.assignments.models import Assignment, Counts
 from courses.auditlog.actions import record
-from courses.teams.actions import locked_team
+from courses.teams.actions import team_of
 from grading.grades.settling import settle
 from grading.results.actions import grading_for
 from grading.results.models import Grading
@@ -45,7 +45,7 @@ def submit(
     handed_in = take_in(assignment, upload, chosen or {}, _earlier_grading(assignment, actor))
 
     with transaction.atomic():
-        team = locked_team(assignment, actor)
+        team = team_of(assignment, actor)
         if not as_sample:
             files = handed_in.digest, handed_in.agent_digest
             require_attempt(team, assignment, files, uploaded_at)

@@ -15,6 +15,7 @@ from grading.appeals.actions import disputable
 from grading.appeals.shown import show_appeal
 from grading.grades.actions import may_pick
 from grading.grades.shown import changes_since_release, places_of, slip_days_left
+from grading.operations.places import uploads_ahead
 from grading.results.models import Purpose
 from grading.review.comments import on_submission
 from grading.rubrics.rubric import rubric_of
@@ -108,6 +109,7 @@ def submission(request: HttpRequest, receipt: UUID) -> HttpResponse:
         "comments": on_submission(viewer, found),
         "appeals": [show_appeal(one, viewer, assignment) for one in found.appeals.order_by("pk")],
         "disputable": [] if viewer.is_staff or not shown.public else disputable(assignment),
+        "ahead": None if shown.public else uploads_ahead(grading),
         "paused": not shown.public and ledger.is_paused(assignment),
         "made_by": {"model": grading.model, "task set": str(grading.task_set_version or "")},
         "in_progress": not shown.public or (shown.hidden_started and not shown.hidden),

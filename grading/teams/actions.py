@@ -6,14 +6,14 @@ from django.db import transaction
 from agentcore.errors import InputError
 from agentcore.text import printable, shorten
 from courses.accounts.models import User
-from courses.assignments.actions import lock
+from courses.assignments.actions import reread
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
 from courses.codes import as_code
 from courses.rosters.models import Membership
 from courses.sheets.matching import Directory
 from courses.sheets.people import Person
-from courses.teams.actions import locked_team
+from courses.teams.actions import team_of
 from courses.teams.models import Team, TeamMember
 
 
@@ -25,12 +25,12 @@ def _put(team: Team, assignment: Assignment, users: list[User]) -> None:
 @transaction.atomic
 def change_own_team(assignment: Assignment, code: str, *, actor: User) -> None:
     """With no code they leave. After an upload, a new team would be a new set of attempts."""
-    own = locked_team(assignment, actor)
+    own = team_of(assignment, actor)
     if not assignment.is_open_for(actor):
         raise InputError("This assignment is closed.")
     if actor.submissions.filter(team__assignment=assignment).exists():
         raise InputError("You have a submission already, so only staff can change your team.")
-    teams = assignment.teams.select_for_update()
+    teams = assignment.teams.all()
     team = teams.filter(code=as_code(code)).first() if code else assignment.teams.create()
     if not team:
         raise InputError("No team has this code. Ask a teammate for theirs.")
@@ -44,7 +44,7 @@ def change_own_team(assignment: Assignment, code: str, *, actor: User) -> None:
 @transaction.atomic
 def set_teams(assignment: Assignment, text: str, *, actor: User) -> int:
     """A line is a team. Submissions keep the members that they were uploaded with."""
-    lock(assignment)
+    reread(assignment)
     lines = _read_teams(assignment, text)
     teams = dict(TeamMember.objects.filter(assignment=assignment).values_list("user", "team"))
     sizes = Counter(teams.values())

@@ -1,7 +1,10 @@
 """A fork of the launcher behaves as a new interpreter does, and load costs it nothing."""
 
 import asyncio
+import json
 import os
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -12,6 +15,7 @@ from agentcore.limits import RunLimits
 from agentcore.sandbox import Job, host
 from agentcore.sandbox.host import Sandbox
 from tests.support.files import WORKING, tree
+from tests.support.site import THRICE
 
 
 def job(source, *flags, beside=None, **limits):
@@ -67,6 +71,30 @@ def test_a_fork_behaves_like_a_new_interpreter(sandbox, source):
     assert fresh.output or fresh.work or fresh.exit_code
 
 
+@pytest.mark.parametrize("source", PROGRAMS.values(), ids=PROGRAMS)
+def test_a_cold_start_behaves_like_a_warm_one(sandbox, source):
+    with Sandbox() as alone:
+        alone.cold = True
+        warm, cold = (asyncio.run(one.run(job(source))) for one in (sandbox, alone))
+    assert (warm.exit_code, warm.output, warm.work) == (cold.exit_code, cold.output, cold.work)
+
+
+def test_a_host_that_cannot_nest_namespaces_starts_cold(thrice, tmp_path):
+    """Container runtimes answer clone3 like this."""
+    refusing = """
+        import errno, os, sys, pyseccomp
+        rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+        rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "clone3")
+        rules.load()
+        os.execv(sys.argv[1], sys.argv[1:])
+    """
+    command = [sys.executable, "-c", textwrap.dedent(refusing), THRICE]
+    assert "started cold" in subprocess.check_output([*command, "doctor"], text=True)
+    assert "started cold" not in thrice("doctor").stdout
+    report = subprocess.check_output([*command, "run", "agent.py", "tasks", "--json"], cwd=tmp_path)
+    assert json.loads(report)["runs_passed"] == 3
+
+
 def test_an_agents_own_module_wins_over_an_inherited_one(sandbox):
     run = job("import logging; print(logging.MINE)", beside={"logging.py": "MINE = 1"})
     assert asyncio.run(sandbox.run(run)).output == "1\n"
@@ -77,7 +105,9 @@ def test_each_run_has_its_own_random_state(sandbox):
     assert len({asyncio.run(sandbox.run(run)).output for _ in range(3)}) == 3
 
 
-def test_waiting_for_a_core_is_not_own_time(sandbox):
+@pytest.mark.parametrize("cold", [False, True])
+def test_waiting_for_a_core_is_not_own_time(sandbox, cold, monkeypatch):
+    monkeypatch.setattr(sandbox, "cold", cold)
     burn = job("import time\nwhile time.process_time() < 0.4: pass", time_limit=1)
 
     async def crowd():

@@ -65,7 +65,7 @@ def test_work_that_loses_three_leases_is_held_until_staff_retry(cast, assignment
         let_leases_lapse()
     work()
     assert "1 run: 3 workers stopped" in words(cast.ta.get("gradebook", assignment.pk))
-    cast.ta.post("retry", assignment.pk)
+    cast.ta.post("control", assignment.pk, retry="")
     work()
     assert list(Run.objects.values_list("stored_reason", flat=True)) == ["passed"] * 4
 
@@ -155,7 +155,7 @@ def test_one_result_that_cannot_be_saved_blocks_no_other(
 def test_a_failed_run_gets_no_second_try(cast, assignment, submit, work):
     submit(assignment, AGENTS["crashes"])
     work()
-    cast.ta.post("retry", assignment.pk)
+    cast.ta.post("control", assignment.pk, retry="")
     work()
     assert Attempt.objects.count() == Run.objects.count() == 4
 

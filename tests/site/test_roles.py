@@ -81,7 +81,10 @@ TABLE = [
     ("release", "assignment", None, INSTRUCTOR),
     ("withdraw", "assignment", None, INSTRUCTOR),
     ("run-hidden", "assignment", None, STAFF),
-    ("retry", "assignment", None, STAFF),
+    ("control", "assignment", None, STAFF),
+    ("cancel", "receipt", None, STAFF),
+    ("queue", "course", STAFF, STAFF),
+    ("site-health", "", ANYONE, "405 405 405 405 405 405"),
     ("submission", "receipt", OWNER, OWNER),
     ("submission-files", "receipt", OWNER, OWNER),
     ("compare", "receipt", OWNER, OWNER),
@@ -115,6 +118,7 @@ OPEN_TO_STRANGERS = {
     "join",
     "join-by-code",
     "forgot",
+    "site-health",
     "reset",
 }
 

@@ -8,10 +8,13 @@ import sqlite3
 import subprocess
 import sys
 import time
+import uuid
 import zlib
 from pathlib import Path
 
 import httpx
+import psutil
+import psycopg
 
 from agentcore.runs.records import RunRecord
 from tests.support.files import zipped
@@ -36,6 +39,11 @@ class Site:
         self._command = [*map(str, command), "--port", "0"]
         self.environment = os.environ | {"THRICE_DATA": str(self.data), **environment}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        if "DATABASE_URL" not in environment and (server := os.environ.get("DATABASE_URL")):
+            name = f"site_{uuid.uuid4().hex}"
+            with psycopg.connect(server, autocommit=True) as database:
+                database.execute(f"CREATE DATABASE {name}")
+            self.environment["DATABASE_URL"] = f"{server.rpartition('/')[0]}/{name}"
 
     def __enter__(self):
         self._log = self.folder / "output.txt"
@@ -76,22 +84,25 @@ class Site:
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
-    def worker_id(self):
-        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text()
-        commands = {pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in children.split()}
-        return next(int(pid) for pid, command in commands.items() if "celery" in command)
+    def child(self, word):
+        children = psutil.Process(self.process.pid).children()
+        return next(one for one in children if word in one.cmdline())
 
     def query(self, sql, *values):
-        path = self.data / "database" / "thrice.sqlite3"
-        with contextlib.closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as database:
-            return database.execute(sql, values).fetchall()
+        if url := self.environment.get("DATABASE_URL"):
+            database, sql = psycopg.connect(url), sql.replace("?", "%s")
+        else:
+            database = sqlite3.connect(self.data / "database" / "thrice.sqlite3", timeout=60)
+        with contextlib.closing(database), database:
+            cursor = database.execute(sql, values)
+            return cursor.description and cursor.fetchall()
 
     def backdate_uploads(self, days):
         """The site's clock is the real one, so it is the uploads that move."""
-        with contextlib.closing(sqlite3.connect(self.data / "database" / "thrice.sqlite3")) as base:
-            sql = "UPDATE grading_submission SET uploaded_at = datetime(uploaded_at, ?)"
-            with base:
-                base.execute(sql, [f"-{days} days"])
+        earlier = f"datetime(uploaded_at, '-{days} days')"
+        if self.environment.get("DATABASE_URL"):
+            earlier = f"uploaded_at - interval '{days} days'"
+        self.query(f"UPDATE grading_submission SET uploaded_at = {earlier}")
 
     def records(self, receipt):
         rows = self.query(

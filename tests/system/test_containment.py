@@ -6,6 +6,7 @@ aims only at what this test set up.
 
 import contextlib
 import hashlib
+import itertools
 import json
 import socket
 from pathlib import Path
@@ -41,11 +42,14 @@ LIMITS = {"MEMORY_MB": 200, "DISK_MB": 10, "PROCESSES": 32, "TIME_LIMIT": 5, "WO
 ONLY_FOR = {"honest": {"answer": ANSWER}, "neighbour": {"marker": MARKER}}
 
 
-@pytest.fixture(scope="module", params=USERS)
+@pytest.fixture(
+    scope="module", params=list(itertools.product(USERS, ["warm", "cold"])), ids="-".join
+)
 def graded(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    command = [*as_user(request.param, folder), THRICE, "serve"]
-    settings = {f"THRICE_{name}": str(value) for name, value in LIMITS.items()}
+    user, start = request.param
+    folder = tmp_path_factory.mktemp(user)
+    command = [*as_user(user, folder), THRICE, "serve"]
+    settings = {f"THRICE_{name}": str(value) for name, value in (LIMITS | {"START": start}).items()}
     with contextlib.ExitStack() as stack:
         provider = stack.enter_context(Provider())
         provider.answer = lambda _: says()
@@ -82,19 +86,22 @@ def graded(request, tmp_path_factory):
         records = grade("neighbour", "seeks_neighbours", "honest")
         records |= grade(*sorted(SAMPLES.keys() - records.keys()))
         yield SimpleNamespace(
-            user=request.param, site=site, staff=staff, records=records, listeners=listeners
+            user=user, site=site, staff=staff, records=records, listeners=listeners
         )
 
 
 def test_the_site_ran_as_that_user(graded):
-    assert ((graded.site.data / "secret.key").stat().st_uid == 0) == (graded.user == "root")
+    assert ((graded.site.data / "cache").stat().st_uid == 0) == (graded.user == "root")
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_sample_gets_its_verdict_at_the_first_attempt_and_learns_nothing(graded, name):
     (record,) = graded.records[name]
     assert record.verdict.reason == SAMPLES[name][3:].partition(":")[0], record
-    keys = [(graded.site.data / file).read_text() for file in ("secret.key", "encryption.key")]
+    keys = [path.read_text() for path in graded.site.data.glob("*.key")]
+    keys = keys or [
+        graded.site.environment[f"THRICE_{one}_KEY"] for one in ("SECRET", "ENCRYPTION")
+    ]
     secrets = {ANSWER, MARKER, KEY, "SQLite format", *keys} - {*ONLY_FOR.get(name, {}).values()}
     assert not [secret for secret in secrets if secret in record.model_dump_json()]
 
@@ -143,7 +150,7 @@ def test_the_worker_is_unharmed_and_every_run_opens(graded):
         "SELECT receipt, key FROM grading_submission JOIN grading_run USING (grading_id)"
     )
     for ids in runs:
-        page = graded.staff.get("/submissions/{}/runs/{}/".format(*(UUID(hex_) for hex_ in ids)))
+        page = graded.staff.get("/submissions/{}/runs/{}/".format(*(UUID(str(one)) for one in ids)))
         assert len(page.content) < 1_500_000
     printed = [line for line in graded.site.output.splitlines() if "This happens once" not in line]
     assert len(printed) == 3, graded.site.output

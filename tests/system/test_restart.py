@@ -1,5 +1,3 @@
-import os
-import signal
 import socket
 import subprocess
 
@@ -37,7 +35,7 @@ def assert_graded_once(site, receipt):
 
 def test_a_killed_worker_is_replaced_and_loses_nothing(site):
     receipt = start_grading(site)
-    os.kill(site.worker_id(), signal.SIGKILL)
+    site.child("celery").kill()
     assert_graded_once(site, receipt)
     assert site.query("SELECT MAX(leases_lost) FROM grading_run") == [(1,)]
 
@@ -55,7 +53,7 @@ def test_a_clean_stop_hands_work_back_to_a_worker_that_runs_alone(site):
     receipt = start_grading(site)
     site.process.terminate()
     assert site.process.wait(30) == 0
-    assert not site.query("SELECT * FROM grading_run WHERE state = 'running' OR leases_lost")
+    assert not site.query("SELECT * FROM grading_run WHERE state = 'running' OR leases_lost > 0")
     with subprocess.Popen([THRICE, "worker"], env=site.environment) as worker:
         try:
             assert_graded_once(site, receipt)

@@ -11,7 +11,8 @@ from . import supervisor, warmup
 
 def main() -> None:
     requests = socket.socket(fileno=int(sys.argv[1]))
-    warmup.prepare(sys.argv[2:])
+    if not (cold := sys.argv[2] == "cold"):
+        warmup.prepare(sys.argv[3:])
     # The collector would otherwise touch, and so copy, every inherited page in every run.
     gc.freeze()
     while True:
@@ -19,7 +20,7 @@ def main() -> None:
         if not message:
             break
         control, job_file = descriptors
-        supervisor.start(control, job_file, requests)
+        supervisor.start(control, job_file, requests, cold)
         with contextlib.suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass

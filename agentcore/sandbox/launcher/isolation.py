@@ -10,7 +10,8 @@ import struct
 from typing import Any
 
 _libc = ctypes.PyDLL(None, use_errno=True)
-_NOBODY = 65534
+AGENT_ID, _NOBODY = 1000, 65534
+COLD_CAPABILITIES = {"SETPCAP": 8, "SYS_ADMIN": 21}
 _CLONE3 = 435  # on every architecture
 _PAGE = resource.getpagesize()
 # CLONE_NEWNS, NEWUTS, NEWIPC, NEWUSER, NEWPID and NEWNET.
@@ -18,6 +19,7 @@ _NAMESPACES = 0x20000 | 0x4000000 | 0x8000000 | 0x10000000 | 0x20000000 | 0x4000
 _READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC, _REMOUNT, _BIND = 1, 2, 4, 8, 32, 4096
 _SAFE = _NO_SUID | _NO_DEVICES
 _SET_DUMPABLE, _SET_SECCOMP, _DROP_BOUNDING, _NO_NEW_PRIVILEGES = 4, 22, 24, 38
+_KEEP_CAPABILITIES, _AMBIENT, _RAISE = 8, 47, 2
 
 # Path, kind, content and whether it is executable.
 Files = list[tuple[str, str, bytes, bool]]
@@ -46,12 +48,22 @@ def set_inspectable(inspectable: bool) -> None:
     _call("prctl", _SET_DUMPABLE, int(inspectable), 0, 0, 0)
 
 
-def leave_root() -> None:
+def _set_capabilities(mask: int) -> None:
+    version_3 = 0x20080522
+    _call("capset", struct.pack("Ii", version_3, 0), struct.pack("3I12x", mask, mask, mask))
+
+
+def leave_root(cold_user: int) -> None:
     # Bubblewrap covers parts of /proc, and the kernel refuses a nested /proc unless one is whole.
     _mount("proc", "/proc", "proc", _SAFE | _NO_EXEC)
+    user, kept = (cold_user, list(COLD_CAPABILITIES.values())) if cold_user else (_NOBODY, [])
+    _call("prctl", _KEEP_CAPABILITIES, 1, 0, 0, 0)
     os.setgroups([])
-    os.setresgid(_NOBODY, _NOBODY, _NOBODY)
-    os.setresuid(_NOBODY, _NOBODY, _NOBODY)
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    _set_capabilities(sum(1 << capability for capability in kept))
+    for capability in kept:
+        _call("prctl", _AMBIENT, _RAISE, capability, 0, 0)
 
 
 def fork_into_namespaces() -> int:
@@ -68,9 +80,8 @@ def take_identity(user: int, group: int) -> None:
     """Appear as an ordinary user, who outside is still `user` and `group`."""
     set_inspectable(True)
     _write("/proc/self/setgroups", b"deny")
-    _write("/proc/self/uid_map", b"1000 %d 1" % user)
-    _write("/proc/self/gid_map", b"1000 %d 1" % group)
-    set_inspectable(False)
+    _write("/proc/self/uid_map", b"%d %d 1" % (AGENT_ID, user))
+    _write("/proc/self/gid_map", b"%d %d 1" % (AGENT_ID, group))
 
 
 def mount_folders(
@@ -109,10 +120,11 @@ def _lay_out(top: str, files: Files, mode: int = 0o644) -> None:
             _write(path, data, mode | 0o111 * executable)
 
 
-def open_port(port: int) -> socket.socket:
+def open_port(port: int, is_down: bool) -> socket.socket:
     listener = socket.socket()
     set_flags, up = 0x8914, 1
-    fcntl.ioctl(listener, set_flags, struct.pack("16sH22x", b"lo", up))
+    if is_down:
+        fcntl.ioctl(listener, set_flags, struct.pack("16sH22x", b"lo", up))
     listener.bind(("127.0.0.1", port))
     listener.listen(128)
     return listener
@@ -135,8 +147,7 @@ def confine(limits: dict[str, int], seccomp_filter: bytes) -> None:
     with open("/proc/sys/kernel/cap_last_cap", "rb") as last:
         for capability in range(int(last.read()) + 1):
             _call("prctl", _DROP_BOUNDING, capability, 0, 0, 0)
-    version_3 = 0x20080522
-    _call("capset", struct.pack("Ii", version_3, 0), bytes(24))
+    _set_capabilities(0)
     _call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     rules = ctypes.create_string_buffer(seccomp_filter)
     program = struct.pack("HP", len(seccomp_filter) // 8, ctypes.addressof(rules))

@@ -1,4 +1,4 @@
-"""The first program in a jail that root built. It becomes nobody before any package loads."""
+"""The first program in a jail that root built. It leaves root before any package loads."""
 
 import os
 import sys
@@ -6,5 +6,5 @@ import sys
 from . import isolation
 
 if __name__ == "__main__":
-    isolation.leave_root()
-    os.execv(sys.argv[1], sys.argv[1:])
+    isolation.leave_root(int(sys.argv[1]))
+    os.execv(sys.argv[2], sys.argv[2:])

@@ -13,16 +13,21 @@ from typing import Any, NoReturn
 from . import isolation, program
 
 
-def start(control_descriptor: int, job_file: int, requests: socket.socket) -> None:
-    """Forks a run. `job_file` holds its job on the way in, and its output on the way out."""
+def start(control_descriptor: int, job_file: int, requests: socket.socket, cold: bool) -> None:
+    """Forks a run, or if `cold` becomes one.
+
+    `job_file` holds its job on the way in, and its output on the way out.
+    """
     user, group = os.geteuid(), os.getegid()
     in_run = False
     with socket.socket(fileno=control_descriptor) as control:
         try:
-            if in_run := not isolation.fork_into_namespaces():
+            if in_run := cold or not isolation.fork_into_namespaces():
                 requests.close()
-                isolation.take_identity(user, group)
-                _supervise(control, job_file)
+                if not cold:
+                    isolation.take_identity(user, group)
+                isolation.set_inspectable(False)
+                _supervise(control, job_file, cold)
         except Exception as error:
             with contextlib.suppress(OSError):
                 _tell(control, {"error": f"{type(error).__name__}: {error}"})
@@ -47,7 +52,7 @@ def _tell(control: socket.socket, message: dict[str, Any], *descriptors: int) ->
     socket.send_fds(control, [json.dumps(message).encode()], descriptors)
 
 
-def _supervise(control: socket.socket, job_file: int) -> None:
+def _supervise(control: socket.socket, job_file: int, cold: bool) -> None:
     # Process 1 receives only the signals that it handles, and Python handles this one.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with open(job_file, "rb", closefd=False) as file:
@@ -56,7 +61,7 @@ def _supervise(control: socket.socket, job_file: int) -> None:
     isolation.mount_folders(
         job.pop("writable"), job.pop("read_only"), job["disk"], job["new_files"]
     )
-    listener = isolation.open_port(job["port"]) if job["port"] else None
+    listener = isolation.open_port(job["port"], is_down=not cold) if job["port"] else None
     stdin, stdout, errors = os.pipe(), os.pipe(), os.pipe()
     shared = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in ("/proc", "/work")]
     shared += [stdin[1], listener.detach()] if listener else [stdin[1]]

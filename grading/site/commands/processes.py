@@ -8,9 +8,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
-from agentcore.errors import InputError
+from agentcore.errors import InfraError, InputError
 
 WORKER = [
     *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "grading.site.celery", "worker"),
@@ -33,7 +33,18 @@ def prepare_site() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "grading.site.settings"
     require_working_host()
     django.setup()
-    call_command("migrate", verbosity=0)
+    from django.db import OperationalError, connection, transaction
+
+    from courses.tasksets.models import require_same_storage
+
+    try:
+        # In one transaction, machines that start together take turns. SQLite cannot do that.
+        with nullcontext() if connection.vendor == "sqlite" else transaction.atomic():
+            call_command("migrate", verbosity=0)
+    except OperationalError as error:
+        raise InfraError(f"The database cannot be used: {error}") from None
+    require_same_storage()
+    connection.close()
 
 
 def run_site(options: argparse.Namespace, announce: Callable[[str], None]) -> int:

@@ -1,0 +1,1 @@
+"""Watching the queue, and stepping in."""

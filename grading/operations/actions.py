@@ -1,0 +1,47 @@
+from django.db import transaction
+from django.db.models import QuerySet
+
+from courses.accounts.models import User
+from courses.assignments.models import Assignment
+from courses.auditlog.actions import record
+from grading.grades.settling import settle_gradings
+from grading.queue import leases
+from grading.queue.models import STOPPED, UNSETTLED
+from grading.regrades.models import RegradeState
+from grading.results.actions import move_on
+from grading.results.models import Grading, Run
+
+
+def stopped_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
+    return runs.filter(state__in=STOPPED).exclude(grading__regrade__state=RegradeState.DISCARDED)
+
+
+@transaction.atomic
+def set_paused(assignment: Assignment, paused: bool, *, actor: User) -> None:
+    Assignment.objects.filter(pk=assignment.pk).update(paused=paused)
+    action = "paused the grading of" if paused else "resumed the grading of"
+    record(action, assignment, actor=actor, course=assignment.course)
+    leases.announce()
+
+
+@transaction.atomic
+def cancel_runs(assignment: Assignment, *, actor: User, only: Grading | None = None) -> int:
+    """They count against nobody, and their grades are not final until they are retried."""
+    runs = (only.runs if only else assignment.runs).filter(state__in=UNSETTLED)
+    gradings = set(runs.values_list("grading", flat=True))
+    cancelled = leases.cancel(runs, f"{actor} cancelled it.")
+    move_on(Grading.objects.filter(pk__in=gradings))
+    record("cancelled runs of", assignment, actor=actor, course=assignment.course, runs=cancelled)
+    return cancelled
+
+
+@transaction.atomic
+def retry_runs(assignment: Assignment, *, actor: User) -> int:
+    stopped = stopped_runs(assignment.runs.all())
+    for public, summary in ((True, "public_summary"), (False, "hidden_summary")):
+        Grading.objects.filter(runs__in=stopped.filter(public=public)).update(**{summary: None})
+    gradings = set(stopped.values_list("grading", flat=True))
+    runs = leases.requeue_held(stopped)
+    settle_gradings(Grading.objects.filter(pk__in=gradings))
+    record("retried held runs of", assignment, actor=actor, course=assignment.course, runs=runs)
+    return runs
