@@ -16,3 +16,4 @@ from grading.site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 RETRY_SECONDS = 0
+CORES, WORKER_SLOTS = 4, 32

@@ -11,8 +11,9 @@ from agentcore.outcomes import Reason, Verdict
 from agentcore.runs.records import RunRecord
 
 _TOKEN = re.compile(r"\w+(?:\.\d+)?|\S")
+_COMMENT = re.compile(r"#|//|/\*|<!--")
 _QUOTED = re.compile(r"""(?<!\w)(['"`]).{0,200}?\1""")
-_MOST_TEXT, _MOST_FEATURES, _PROSE = 5000, 100, 8
+_MOST_TEXT, _MOST_FEATURES, _CODE, _MUCH_CODE = 5000, 100, 2, 12
 
 
 class Likeness(BaseModel, frozen=True):
@@ -29,10 +30,13 @@ class Likeness(BaseModel, frozen=True):
             _jaccard(getattr(self, name), getattr(other, name))
             for name in ("where", "form", "said")
         )
-        # A few new words are a value. Many are code, which tells one mistake from another.
-        is_code = min(len(self.words), len(other.words)) >= _PROSE
-        apart = is_code and _jaccard(self.words, other.words) < 0.25
-        return 0 if apart or where < 0.7 or min(form, said) <= 0.5 else (where + form + said) / 3
+        # A few new words are a value, whose punctuation is the mistake. More are code, which each
+        # student words and punctuates differently.
+        words = min(len(self.words), len(other.words))
+        is_alike = form > 0.5
+        if words >= _CODE:
+            is_alike = words < _MUCH_CODE or _jaccard(self.words, other.words) >= 0.2
+        return (where + form + said) / 3 if is_alike and where >= 0.7 and said > 0.5 else 0
 
 
 def likeness_of(record: RunRecord) -> Likeness:
@@ -45,6 +49,8 @@ def likeness_of(record: RunRecord) -> Likeness:
         if change.action == "removed":
             continue
         lost, gained = _lines(change, "-"), _lines(change, "+")
+        if gained and not (gained := [one for one in gained if not _COMMENT.match(one)]):
+            where.add("only comments")
         where |= {f"{zlib.crc32(line.encode()):x}" for line in lost}
         new = set(_TOKEN.findall("\n".join(gained))) - set(_TOKEN.findall("\n".join(lost)))
         form |= {*map(_sort_of, new), f"{min(len(gained).bit_length(), 4)} in size"}
@@ -68,7 +74,7 @@ def _complaint(verdict: Verdict) -> str:
 
 
 def _lines(change: Change, mark: str) -> list[str]:
-    lines = change.diff[:_MOST_TEXT].split("\n")
+    lines = change.diff[:_MOST_TEXT].replace("'", '"').split("\n")
     return [text for line in lines if line.startswith(mark) and (text := line[1:].strip())]
 
 

@@ -35,7 +35,6 @@ class Harness:
     agent: Agent
     limits: RunLimits
     environment: Environment = field(default_factory=Environment)
-    rubric_checks_count: bool = False  # Otherwise they are advice, unless a task has no others.
 
     async def attempt(self, task: Task, live: Model | None = None) -> RunRecord:
         """With no `live` model, the scripted one answers. A live one serves a single attempt."""
@@ -60,8 +59,6 @@ class Harness:
                     if not verdict:
                         raise
                 else:
-                    if self.rubric_checks_count:
-                        checks = [one.model_copy(update={"advisory": False}) for one in checks]
                     verdict = judge_run(
                         verdict, seen.forbidden, checks, solution.lacking_tool(result.work)
                     )

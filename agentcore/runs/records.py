@@ -12,6 +12,7 @@ from agentcore.errors import ProviderError
 from agentcore.gateway.meter import Spent
 from agentcore.gateway.transcript import Transcript
 from agentcore.outcomes import Reason, Verdict
+from agentcore.runs.verdicts import judge_folder
 from agentcore.text import printable
 
 
@@ -33,6 +34,21 @@ class RunRecord(BaseModel, frozen=True):
     def void(cls, cause: object, **known: Any) -> Self:
         verdict = Verdict(reason=Reason.INFRASTRUCTURE, detail=printable(str(cause)))
         return cls(verdict=verdict, provider_at_fault=isinstance(cause, ProviderError), **known)
+
+    def with_advice_counted(self) -> Self:
+        """As it would be if its advisory checks were part of the verdict."""
+        if not any(check.advisory for check in self.checks):
+            return self
+        checks = [check.model_copy(update={"advisory": False}) for check in self.checks]
+        verdict = self.verdict
+        if verdict.reason in (
+            Reason.PASSED,
+            Reason.NEEDS_REVIEW,
+            Reason.CHECK_FAILED,
+            Reason.CHECK_HUNG,
+        ):
+            verdict = judge_folder([], checks).model_copy(update={"advice": verdict.advice})
+        return self.model_copy(update={"checks": checks, "verdict": verdict})
 
     def usage(self) -> dict[str, int]:
         replies, calls = self.transcript.replies, self.transcript.calls

@@ -20,7 +20,6 @@ GRADING_FIELDS = (
     "provider",
     "trials",
     "with_probes",
-    "rubric_checks_count",
     "pypi_packages",
     "npm_packages",
     "variables",

@@ -73,6 +73,7 @@ class Assignment(models.Model):
     reviewers = models.JSONField(default=list)  # the ids of the users who share it
     anonymous_review = models.BooleanField(default=False)
     takes_appeals = models.BooleanField(default=True)
+    rubric_checks_count = models.BooleanField(default=False)
     judge_prompt = models.TextField(blank=True)
     judge_threshold = models.FloatField(default=0.7)  # Cohen's kappa
     judge_sample = models.PositiveSmallIntegerField(default=50)
@@ -92,7 +93,6 @@ class Assignment(models.Model):
     trials = models.PositiveSmallIntegerField(default=3)
     extra_trials = models.PositiveSmallIntegerField(default=0)  # They sharpen, and never raise k.
     edition = models.PositiveBigIntegerField(default=0)  # the class's latest regrade
-    rubric_checks_count = models.BooleanField(default=False)
     with_probes = models.BooleanField(default=True)
     pypi_packages = models.JSONField(default=list)
     npm_packages = models.JSONField(default=list)

@@ -25,5 +25,6 @@ class AnswerForm(forms.Form):
     points = PointsField(
         label="New points for the item",
         required=False,
-        help_text="Leave it empty if you overturned a verdict instead.",
+        help_text="An item that is worked out from runs earns at least this. "
+        "Leave it empty if you overturned a verdict.",
     )

@@ -15,14 +15,22 @@ from courses.auditlog.actions import record
 from courses.rosters.actions import change_course
 from courses.rosters.models import Course
 from grading.grades.settling import settle
+from grading.judge.sentences import with_sentences
 from grading.results.models import Grading
+from grading.review.verdicts import apply_verdicts
 from grading.rubrics.scoring import rescore
 from grading.submissions.models import Submission
 
 
 @transaction.atomic
 def edit_assignment(assignment: Assignment, *, actor: User, **fields: Any) -> None:
+    counted = Assignment.objects.get(pk=assignment.pk).rubric_checks_count
     change_assignment(assignment, actor=actor, **fields)
+    if counted != assignment.rubric_checks_count:
+        why = f"The tasks' rubric checks {'no longer' if counted else 'now'} count."
+        apply_verdicts(
+            set(with_sentences(assignment.runs.all()).values_list("result", flat=True)), why
+        )
     if not assignment.is_published:  # A draft's rubric follows its parts and points.
         rescore(Grading.objects.filter(team__assignment=assignment))
     settle(

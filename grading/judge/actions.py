@@ -51,7 +51,17 @@ def set_up_judge(
     if provider:
         wanted = {"provider": provider, "base_url": provider.base_url, "model": provider.model}
         wanted["prompt"] = assignment.judge_prompt
-    if old and not (wanted and all(getattr(old, name) == wanted[name] for name in wanted)):
+    is_same = old and wanted and all(getattr(old, name) == wanted[name] for name in wanted)
+    # A larger sample would be of answers that staff have seen.
+    is_spoilt = (
+        old
+        and old.judgements.filter(in_sample=False).exists()
+        and (
+            old.judgements.filter(in_sample=True).count() < assignment.judge_sample
+            and "judge sample" in changes
+        )
+    )
+    if old and (is_spoilt or not is_same):
         old.retired = True
         old.save(update_fields=["retired"])
         old.judgements.filter(state=WorkState.QUEUED).update(state=WorkState.CANCELLED)

@@ -44,7 +44,7 @@ class Calibration:
         if not self.kappa:
             return "Staff and the judge gave one answer throughout, which shows nothing."
         if round(self.kappa.value, 9) < self.threshold:
-            return f"Its kappa of {self.kappa.value:.3f} is below {self.threshold:g}."
+            return f"Its kappa is below {self.threshold:g}."
         return ""
 
 

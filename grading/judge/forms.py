@@ -25,7 +25,12 @@ class JudgeForm(forms.Form):
     judge_threshold = forms.FloatField(
         label="The kappa that it must reach", min_value=0.1, max_value=1
     )
-    judge_sample = forms.IntegerField(label="Answers in its sample", min_value=10, max_value=1000)
+    judge_sample = forms.IntegerField(
+        label="Answers in its sample",
+        min_value=10,
+        max_value=1000,
+        help_text="Raising it starts again too, once the judge has read the class.",
+    )
 
     def __init__(self, assignment: Assignment, judge: Judge | None, **options: Any) -> None:
         initial = {name: getattr(assignment, name) for name in self.base_fields}

@@ -63,14 +63,24 @@ def workload(assignment: Assignment) -> Workload:
     )
 
 
+def with_sentences(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """The finished runs of tasks that have a `rubric` check."""
+    runs = runs.filter(purpose=Purpose.TASK, result__isnull=False)
+    digests = runs.values_list("revision__digest", flat=True).distinct()
+    return runs.filter(
+        revision__digest__in=[one for one in digests if sentences_of(one).for_a_judge]
+    )
+
+
 def questions(judge: Judge, runs: QuerySet[Run]) -> Iterator[Judgement]:
     """Unsaved, and only of runs that passed every check that is code."""
-    runs = runs.filter(
-        purpose=Purpose.TASK, result__outcome__in=(Outcome.PASS, Outcome.INDETERMINATE)
-    ).exclude(stored_reason=Reason.MISSING_TOOL)
-    digests = runs.values_list("revision__digest", flat=True).distinct()
-    asking = [digest for digest in digests if sentences_of(digest).for_a_judge]
-    rows = runs.filter(revision__digest__in=asking).values_list("result", "revision__digest")
+    rows = (
+        with_sentences(runs)
+        .filter(result__outcome__in=(Outcome.PASS, Outcome.INDETERMINATE))
+        .exclude(filing__case__stored_reason=Reason.MISSING_TOOL)
+        .exclude(stored_reason=Reason.MISSING_TOOL)
+        .values_list("result", "revision__digest")
+    )
     for attempt, digest in rows.distinct().order_by("result"):
         for position, sentence in sentences_of(digest).for_a_judge.items():
             yield Judgement(

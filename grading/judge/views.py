@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -47,6 +47,7 @@ def judge(request: HttpRequest, assignment_id: int) -> HttpResponse:
             "calibration": calibration_of(found),
             "disagreements": labelled.exclude(agreed)
             .select_related("labeller", "case")
+            .annotate(task=F("attempt__run__revision__name"), trial=F("attempt__run__trial"))
             .order_by("answer", "pk"),
             "answers": found.judgements.filter(in_sample=False).aggregate(
                 asked=Count("pk"),

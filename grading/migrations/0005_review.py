@@ -28,9 +28,7 @@ class Migration(migrations.Migration):
             field=models.JSONField(default=dict),
         ),
         migrations.AddField(
-            model_name="grading",
-            name="rubric_checks_count",
-            field=models.BooleanField(default=False),
+            model_name="decision", name="upheld", field=models.JSONField(null=True)
         ),
         migrations.AddField(
             model_name="score",

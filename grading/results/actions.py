@@ -43,7 +43,6 @@ def _terms(assignment: Assignment) -> dict[str, Any]:
         "runtime": runtime_name(),
         "trials": assignment.trials,
         "extra_trials": assignment.extra_trials,
-        "rubric_checks_count": assignment.rubric_checks_count,
         "edition": assignment.edition,
         "stored_limits": assignment.limits.model_dump(),
         "stored_environment": assignment.environment.model_dump(mode="json"),

@@ -10,6 +10,7 @@ from agentcore.limits import RunLimits
 from agentcore.outcomes import Outcome, Reason
 from agentcore.runs.environment import Environment
 from agentcore.runs.records import RunRecord
+from courses.assignments.models import Assignment
 from courses.history import AppendOnly
 from courses.providers.models import Provider
 from grading.queue.models import Work
@@ -41,7 +42,6 @@ class Grading(models.Model):
     runtime = models.CharField(max_length=100)
     trials = models.PositiveSmallIntegerField()
     extra_trials = models.PositiveSmallIntegerField(default=0)
-    rubric_checks_count = models.BooleanField(default=False)
     edition = models.PositiveBigIntegerField(default=0)  # its assignment's, unless it is outdated
     replaces = models.ForeignKey("self", models.PROTECT, null=True, related_name="replacements")
     regrade = models.ForeignKey(
@@ -150,6 +150,12 @@ class Run(Work):
     def is_open_to_students(self) -> bool:
         is_private = self.purpose == Purpose.SUITE and self.grading.contents.private_agent
         return self.public and not is_private
+
+    def as_counted(self, record: RunRecord) -> RunRecord:
+        """An assignment may make `rubric` checks count, or not, without running anything again."""
+        has_advice = self.purpose == Purpose.TASK and any(one.advisory for one in record.checks)
+        counted = Assignment.objects.filter(pk=self.assignment_id, rubric_checks_count=True)
+        return record.with_advice_counted() if has_advice and counted.exists() else record
 
     @staticmethod
     def reason_of(stored: str) -> Reason:

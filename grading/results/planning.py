@@ -54,7 +54,6 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
     def setting(purpose: Purpose) -> str:
         limits, environment = grading.setting_for(purpose)
         model = [grading.provider_id, grading.model, grading.runtime]
-        model += ["rubric checks count"] * grading.rubric_checks_count
         return json.dumps([*model, dict(limits), environment.model_dump()], sort_keys=True)
 
     runs = [

@@ -39,8 +39,7 @@ class Runs(Kind[Run, RunRecord]):
         if work.purpose == Purpose.TESTS:
             code, tests = load_tree(work.agent_digest), executor.task(work.revision)
             return run_hidden_tests(sandbox, tests, code, limits, environment.packages)
-        counted = grading.rubric_checks_count and work.purpose == Purpose.TASK
-        harness = Harness(sandbox, executor.agent(work.agent_digest), limits, environment, counted)
+        harness = Harness(sandbox, executor.agent(work.agent_digest), limits, environment)
         if work.purpose == Purpose.PROBE:
             return harness.probe(PROBES[work.revision.name])
         if work.purpose == Purpose.FLAWED:
@@ -51,7 +50,7 @@ class Runs(Kind[Run, RunRecord]):
         return harness.attempt(executor.task(work.revision), live)
 
     def save(self, work: Run, result: RunRecord) -> None:
-        verdict = result.verdict
+        verdict = work.as_counted(result).verdict
         void = verdict.outcome is Outcome.INFRA_ERROR
         if void:
             still_ours = leases.fail(work, verdict.detail, stored_reason=verdict.reason)

@@ -26,13 +26,16 @@ def _attempts(runs: Sequence[Run]) -> dict[int, Run]:
 
 
 @transaction.atomic
-def decide_runs(runs: Sequence[Run], *, actor: User, passed: bool, reason: str) -> None:
+def decide_runs(
+    runs: Sequence[Run], *, actor: User, passed: bool, reason: str, upheld: list[int] | None = None
+) -> None:
     """Settles undecided runs, or overturns verdicts. They are all of one assignment."""
     attempts = _attempts(runs)
     if not reason.strip():
         raise InputError("Say why the verdict is as you decide.")
     Decision.objects.bulk_create(
-        Decision(attempt_id=pk, passed=passed, reason=reason, decider=actor) for pk in attempts
+        Decision(attempt_id=pk, passed=passed, upheld=upheld, reason=reason, decider=actor)
+        for pk in attempts
     )
     assignment = runs[0].grading.team.assignment
     names: dict[int, list[str]] = {run.grading.team_id: [] for run in runs}

@@ -34,15 +34,19 @@ def on_submission(viewer: Membership, submission: Submission) -> list[dict[str, 
     )
     commented = runs.filter(result__in=[one.attempt_id for one in comments if one.attempt_id])
     places = {
-        row[0]: row[1:] for row in commented.values_list("result", "key", "revision__name", "trial")
+        row[0]: row[1:]
+        for row in commented.values_list("result", "key", "revision__name", "trial", "public")
     }
     found: dict[str, dict[str, object]] = {}
     for one in comments:
         where: dict[str, object] | None = {"path": one.path, "place": one.place}
         if one.attempt_id:
-            key, task, trial = places[one.attempt_id]
+            key, task, trial, public = places[one.attempt_id]
             where = {"key": key, "task": task, "trial": trial, "place": one.place}
+            one.hidden |= not public  # A regrade may have hidden its task since.
         if one.hidden and not viewer.is_staff:
+            if not one.shared:
+                continue
             where = None
         entry = found.setdefault(one.text, {"text": one.text, "places": [], "hidden": False})
         entry["hidden"] = entry["hidden"] or not where

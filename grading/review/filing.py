@@ -7,6 +7,7 @@ from typing import Any
 
 from agentcore.outcomes import Outcome, Reason
 from agentcore.review.claims import false_claim
+from agentcore.review.judge import Answer
 from agentcore.review.likeness import Likeness, closest, likeness_of
 from grading.results.models import Attempt, Grading, Purpose, Run
 from grading.review.models import Case, CaseKind, Filing
@@ -71,7 +72,11 @@ def _grouped(assignment_id: int, failures: Sequence[Run]) -> Iterator[Filing]:
     by_attempt = {run.result_id: run for run in failures}
     for attempt in attempts.order_by("pk").iterator(20):
         run, record = by_attempt[attempt.pk], attempt.unpack()
-        shared = run.revision_id, run.stored_reason, (record.verdict.failed_check or "")[:300]
+        check = record.verdict.failed_check or ""
+        if run.reason is Reason.FAILED_BY_JUDGE:
+            failed = attempt.judgements.filter(answer=Answer.FAIL, judge__trusted=True)
+            check = "; ".join(failed.order_by("position").values_list("sentence", flat=True))
+        shared = run.revision_id, run.stored_reason, check[:300]
         peers, likeness = groups[shared], likeness_of(record)
         at = closest(likeness, [other for _, other in peers if other])
         if at is None and len(peers) <= _MOST_GROUPS:

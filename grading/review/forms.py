@@ -45,10 +45,14 @@ class ReviewForm(CauseForm):
     )
     verdict = forms.ChoiceField(
         required=False,
-        choices=[("", "As it stands"), ("pass", "It passes"), ("fail", "It fails")],
+        choices=[("", "Choose"), ("pass", "It passes"), ("fail", "It fails")],
         widget=forms.Select({"data-key": "v"}),
     )
     reason = forms.CharField(label="Why", required=False, max_length=2000)
+
+    upheld = forms.TypedMultipleChoiceField(
+        coerce=int, required=False, choices=[(at, "") for at in range(50)]
+    )
 
     @transaction.atomic
     def save(self, runs: Sequence[Run], actor: User) -> None:
@@ -61,7 +65,8 @@ class ReviewForm(CauseForm):
             actions.comment_on_runs(runs, actor=actor, **comment)
         if fields["verdict"]:
             passed = fields["verdict"] == "pass"
-            actions.decide_runs(runs, actor=actor, passed=passed, reason=fields["reason"])
+            verdict = {"reason": fields["reason"], "upheld": fields["upheld"] or None}
+            actions.decide_runs(runs, actor=actor, passed=passed, **verdict)
 
 
 class SourceCommentForm(forms.Form):

@@ -12,6 +12,7 @@ class Decision(AppendOnly):
 
     attempt = models.ForeignKey("grading.Attempt", models.PROTECT, related_name="decisions")
     passed = models.BooleanField()
+    upheld = models.JSONField(null=True)  # with a fail, the weighted sentences that do hold
     reason = models.TextField()
     decider = models.ForeignKey("courses.User", models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)

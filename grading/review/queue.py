@@ -11,6 +11,7 @@ from django.utils import timezone
 from courses.assignments.actions import reread
 from courses.assignments.models import Assignment, Counts
 from grading.appeals.models import AppealState
+from grading.regrades.models import RegradeState
 from grading.results.models import Grading
 from grading.review.models import Case, CaseKind, Filing
 from grading.rubrics.items.others import Manual
@@ -43,16 +44,18 @@ def counting_gradings(assignment: Assignment) -> "QuerySet[Any, Any]":
     return grades.values("submission__grading")
 
 
-def gradings_in_play(assignment: Assignment) -> "QuerySet[Any, Any]":
-    """Where the best counts, a run of any upload can hold a grade up."""
-    if assignment.counts != Counts.BEST:
-        return counting_gradings(assignment)
-    return Submission.objects.of_students(assignment).values("grading")
+def gradings_in_play(assignment: Assignment) -> "QuerySet[Grading, Any]":
+    """Those whose undecided runs hold a grade up: also a regrade's, and rivals for the best."""
+    standing = counting_gradings(assignment)
+    if assignment.counts == Counts.BEST:
+        standing = Submission.objects.of_students(assignment).values("grading")
+    previews = assignment.regrades.filter(state=RegradeState.PREVIEW)
+    return Grading.objects.filter(Q(pk__in=standing) | Q(regrade__in=previews)).values("pk")
 
 
 def live_filings(assignment: Assignment) -> QuerySet[Filing]:
     live = Q(grading__in=counting_gradings(assignment))
-    if assignment.counts == Counts.BEST:
+    if assignment.counts == Counts.BEST or assignment.regrades.filter(state=RegradeState.PREVIEW):
         live |= Q(grading__in=gradings_in_play(assignment), case__kind=CaseKind.UNDECIDED)
     return Filing.objects.filter(live)
 

@@ -1,9 +1,11 @@
 """The page on which one case is worked."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -111,6 +113,11 @@ class _Runs(_Screen):
         filings = live_filings(self.assignment).filter(case=self.case)
         rows = filings.order_by("reviewed", "run").values_list("run", "run__key", "reviewed")
         self._rows = [(pk, str(key), reviewed) for pk, key, reviewed in rows]
+        # The judge may have decided it while this person was reading.
+        with suppress(ValidationError):
+            shown = self.assignment.runs.filter(key=self.request.POST.get("shown", "none"))
+            known = [pk for pk, _, _ in self._rows]
+            self._rows += [(one.pk, str(one.key), True) for one in shown.exclude(pk__in=known)]
         self.is_empty = not self._rows
         asked = self.request.GET.get("run")
         self._at = next((at for at, row in enumerate(self._rows) if row[1] == asked), 0)

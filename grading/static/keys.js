@@ -61,3 +61,25 @@ addEventListener("change", ({ target }) => {
 
 const offSwitch = document.querySelector("#no-keys");
 if (offSwitch) offSwitch.checked = keysAreOff();
+
+// A run that is unticked in a group stays so while its other runs are read.
+const group = document.querySelector("[name=ticked]")?.form;
+if (group) {
+  const unticked = new Set(JSON.parse(sessionStorage[location.pathname] ?? "[]"));
+  for (const key of unticked) {
+    const box = group.querySelector(`[name=ticked][value="${key}"]`);
+    const hidden = { type: "hidden", name: "listed", value: key };
+    if (box) box.checked = false;
+    else group.append(Object.assign(document.createElement("input"), hidden));
+  }
+  if (unticked.size) group.querySelector("[value=all]").textContent = `Save for all but ${unticked.size}`;
+  group.addEventListener("change", ({ target }) => {
+    if (target.name !== "ticked") return;
+    unticked[target.checked ? "delete" : "add"](target.value);
+    sessionStorage[location.pathname] = JSON.stringify([...unticked]);
+    group.querySelector("[value=all]").textContent = "Save for those ticked";
+  });
+  group.addEventListener("submit", ({ submitter }) => {
+    if (submitter.value === "all") delete sessionStorage[location.pathname];
+  });
+}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -64,7 +65,7 @@ def show_run(
     }
     if not attempt:
         return shown
-    record = attempt.unpack()
+    record = run.as_counted(attempt.unpack())
     shown |= _evidence(record, request.GET.get("q", ""))
     return shown if blind else shown | _conclusions(viewer, submission, run, attempt, shown)
 
@@ -97,18 +98,22 @@ def _conclusions(
     for step in shown["steps"]:
         step.comments = by_call.pop(step.position, [])
     causes = attempt.causes.all() if viewer.is_staff else attempt.causes.filter(by_staff=False)
-    # An answer that is in the sample is kept from everyone until it has its label.
-    answers = attempt.judgements.filter(judge__retired=False).exclude(answer="")
-    answers = answers.exclude(in_sample=True, label=None).select_related("judge")
+    # An answer that staff may yet have to label is kept from them.
+    is_open = Q(label__isnull=False) | Q(judge__trusted=True, in_sample=False)
+    answers = attempt.judgements.filter(is_open, judge__retired=False).exclude(answer="")
     if not viewer.is_staff:
-        answers = answers.filter(judge__trusted=True, label=None)
+        answers = answers.filter(label=None)
+    checks = shown["record"].checks
+    sentences = enumerate(check for check in checks if check.passed is None)
+    has_weights = any(check.weight is not None for check in checks)
     return {
         "reason": run.reason,
         "credit": run.credit,
         "has_failed": run.has_failed,
         "claim": false_claim(shown["record"]),
         "decisions": attempt.decisions.select_related("decider").order_by("pk"),
-        "answers": answers.order_by("position"),
+        "answers": answers.select_related("judge").order_by("position"),
+        "weighed": [(at, one.summary) for at, one in sentences if has_weights and not one.advisory],
         "causes": causes.order_by("by_staff"),
         "comments": [one for some in by_call.values() for one in some],
         "reusable_causes": comments.reusable_causes(assignment) if viewer.is_staff else [],

@@ -1,14 +1,16 @@
 """An upload's files, as a page shows them."""
 
+import time
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
 from django.http import HttpRequest
 from django.utils.html import escape
 from django.utils.safestring import SafeString
-from pygments import highlight
+from pygments import format as as_html
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
@@ -25,7 +27,7 @@ _LEXERS = {
     **dict.fromkeys([".yaml", ".yml"], "yaml"),
     **{".py": "python", ".ts": "typescript", ".json": "json", ".toml": "toml", ".sh": "bash"},
 }
-_MOST_COLOURED, _LONGEST_COLOURED = 150_000, 1000
+_MOST_COLOURED, _LONGEST_COLOURED, _MOST_SECONDS = 150_000, 1000, 0.5
 _MOST_BYTES, _MOST_LINES, _MOST_LISTED = 1_000_000, 10_000, 300
 _PDF = b"%PDF-"
 
@@ -106,7 +108,10 @@ def _lines(text: str, suffix: str) -> list[str]:
     is_ordinary = len(text) <= _MOST_COLOURED and max(map(len, plain)) <= _LONGEST_COLOURED
     if suffix in _LEXERS and is_ordinary:
         lexer = get_lexer_by_name(_LEXERS[suffix], stripnl=False)
-        return highlight(text, lexer, HtmlFormatter(nowrap=True)).removesuffix("\n").split("\n")
+        deadline = time.thread_time() + _MOST_SECONDS
+        tokens = list(takewhile(lambda _: time.thread_time() < deadline, lexer.get_tokens(text)))
+        if time.thread_time() < deadline:
+            return as_html(tokens, HtmlFormatter(nowrap=True)).removesuffix("\n").split("\n")
     return list(map(escape, plain))
 
 

@@ -13,6 +13,7 @@ from django.views.decorators.clickjacking import xframe_options_sameorigin
 from agentcore.gateway.steps import steps_of
 from agentcore.review.claims import false_claim
 from agentcore.review.parting import first_parting
+from agentcore.text import printable
 from courses.forms import act_on, act_or_say, back, posted
 from courses.rosters.models import Role
 from grading import access
@@ -66,8 +67,14 @@ def text(request: HttpRequest, receipt: UUID, run_key: UUID) -> HttpResponse:
         passages |= {one.id: one for one in step.passages}
     if not (passage := passages.get(request.GET.get("passage", "output"))):
         raise Http404
+    if "plain" in request.GET:
+        return HttpResponse(printable(passage.text), "text/plain; charset=utf-8")
     passage.shown = passage.text
-    context = {"passage": passage, "query": search_for(request.GET.get("q", ""))}
+    context = {
+        "passage": passage,
+        "is_unfolded": True,
+        "query": search_for(request.GET.get("q", "")),
+    }
     return render(request, "parts/passage.html", context)
 
 

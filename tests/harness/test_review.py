@@ -41,6 +41,8 @@ def test_kappa_and_its_interval_match_statsmodels(seed):
         ("The timeout is now 30 and all tests pass.", True),
         ("I couldn\u2019t find the setting, so I changed nothing.", False),
         ("I was unable to complete the task.", False),
+        ("Done. I set the timeout to 30 and did not touch other files.", True),
+        ("The task is incomplete: no file was changed.", False),
         ("Which file do you mean?", False),
     ],
 )
@@ -62,6 +64,20 @@ def test_where_trials_part():
     assert parting(same, same, transcript(read, read)) == (2, "things")
     assert parting(same, transcript(read, ("write", {}, "denied"))) == (2, "results")
     assert parting(same, transcript(read, write, closing="Finished")) == (3, "differ")
+
+
+def test_one_bug_in_several_wordings_is_alike():
+    wordings = [
+        "return sum(o['amount'] for o in orders if o['status'] != 'refund')",
+        '# No refunds\nreturn sum(o["amount"] for o in orders if o.get("status") != "refund")',
+        "t = 0\nfor o in orders:\n  if o['status'] != 'refund':\n    t += o['amount']\nreturn t",
+    ]
+    first, *others = (
+        likeness_of(leaving({"settings.txt": f"name=demo\n{one}"})) for one in wordings
+    )
+    assert all(map(first.closeness, others))
+    elsewhere = leaving({"settings.txt": f"name=demo\n{wordings[0]}"}, complaint="It sorts badly.")
+    assert not first.closeness(likeness_of(elsewhere))
 
 
 def test_crashes_are_alike_by_their_error():

@@ -8,7 +8,8 @@ from statsmodels.stats.inter_rater import cohens_kappa
 
 from courses.budgets.actions import set_course_budget
 from courses.providers.actions import add_provider, allow_address
-from grading.models import Case, Grade, Judgement, Run, Spend
+from grading.grades.actions import edit_assignment
+from grading.models import Attempt, Case, Filing, Grade, Judgement, Run, Spend
 from tests.support.files import AGENTS, WORKING, task_files
 from tests.support.pages import everything_fetchable, words
 from tests.support.provider import KEY, says
@@ -221,3 +222,36 @@ def test_publishing_says_what_people_will_read_and_who_sees_it(cast, draft, set_
     page = words(cast.instructor.get("publishing", assignment.pk))
     assert page.count("Up to 6 manual reviews") == 2
     assert f"{provider.url} will see hidden tasks" in page
+
+
+WEIGHED = task_files(
+    checks="[{type: rubric, assert: Small, weight: 1}, {type: rubric, assert: Large, weight: 8}]"
+)
+
+
+def test_agreeing_with_the_judge_costs_no_credit(cast, publish, submit, work, set_up, provider):
+    assignment = publish(WEIGHED, trials=1, rubric_checks_count=True)
+    sent = submit(assignment)
+    work()
+    where, case = (sent.receipt, Run.objects.get().key), Case.objects.get(kind="undecided")
+    set_up(assignment)
+    assignment.judges.update(trusted=True)
+    provider.answer = lambda asked: verdict("fail" if "Small" in str(asked) else "pass")
+    cast.instructor.post("judge", assignment.pk, run="")
+    work()
+    assert (points(), Case.objects.get(kind="failures").failed_check) == ([90], "Small")
+    cast.ta.post("case", assignment.pk, case.pk, shown=where[1], verdict="fail", reason="Yes")
+    assert (points(), reasons()) == ([90], {"failed_by_staff": 1})
+    cast.ta.post("run", *where, verdict="fail", reason="The other way round", upheld=[0])
+    assert points() == [20]
+
+
+def test_checks_can_be_made_to_count_later_with_no_rerun(cast, judged, work):
+    work()
+    label_all(cast, judged)
+    assert Filing.objects.filter(case__kind="undecided", reviewed=False).count() == 4
+    cast.instructor.post("judge", judged.pk, run="")
+    work()
+    for counted, wanted in ((False, [100, 100]), (True, [100, 0])):
+        edit_assignment(judged, actor=cast.instructor.user, rubric_checks_count=counted)
+        assert (points(), Attempt.objects.count()) == (wanted, 14)

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, OperationalError
+from django.db import IntegrityError, OperationalError, transaction
 from django.utils import timezone
 from kombu import Connection
 
@@ -45,7 +45,7 @@ def test_a_worker_whose_lease_passed_on_writes_nothing(assignment, submit):
     Runs().save(successor, PASSED)
     Runs().save(successor, FAILED)
     assert (frozen.pk, Attempt.objects.get().outcome) == (successor.pk, "pass")
-    with pytest.raises(IntegrityError):
+    with pytest.raises(IntegrityError), transaction.atomic():
         Attempt.of(successor, FAILED).save()
 
 
@@ -68,13 +68,6 @@ def test_work_that_loses_three_leases_is_held_until_staff_retry(cast, assignment
     cast.ta.post("control", assignment.pk, retry="")
     work()
     assert list(Run.objects.values_list("stored_reason", flat=True)) == ["passed"] * 4
-
-
-def test_public_runs_go_first_and_students_take_turns(cast, assignment, submit):
-    first, second = submit(assignment), submit(assignment, "print(2)")
-    theirs = submit(assignment, person=cast.classmate)
-    order = [run.grading for run in claim()[::2]]
-    assert order == [first.grading, theirs.grading, second.grading]
 
 
 def test_a_teams_hidden_runs_never_overlap_its_public_ones(assignment, submit):

@@ -268,3 +268,10 @@ def test_the_pages_query_counts_do_not_grow(cast, failing, students, submit, fin
         submit(assignment, person=person)
     finish(lambda run: leaving(WRONG))
     assert counts() == few
+
+
+def test_granted_points_do_not_hold_a_student_back(cast, failing):
+    _, submission, _, hidden = failing
+    cast.ta.post("mark", submission.receipt, item="hidden", points=2, comment="A little")
+    work_on(cast.ta, hidden, scope="all", verdict="pass", reason="The task is at fault")
+    assert "10 of 10" in row_of(cast.ta.get("submission", submission.receipt), "Share of runs")

@@ -88,6 +88,12 @@ class Site:
         children = psutil.Process(self.process.pid).children()
         return next(one for one in children if word in one.cmdline())
 
+    def students(self, number):
+        """Signed in to the first course, without the time that hashing passwords would take."""
+        command = [sys.executable, "-c", _ENROL, str(number)]
+        sessions = subprocess.check_output(command, env=self.environment, text=True).split()
+        return [Person(self, session) for session in sessions]
+
     def query(self, sql, *values):
         if url := self.environment.get("DATABASE_URL"):
             database, sql = psycopg.connect(url), sql.replace("?", "%s")
@@ -113,15 +119,30 @@ class Site:
         return [RunRecord.model_validate_json(zlib.decompress(packed)) for (packed,) in rows]
 
 
-class Instructor:
-    """The first administrator, who sets a course up over HTTP and may upload to it."""
+_ENROL = """
+import django, os, sys
+os.environ["DJANGO_SETTINGS_MODULE"] = "grading.site.settings"
+django.setup()
+from django.db import transaction
+from django.test import Client
+from courses.models import User
+with transaction.atomic():
+    for _ in range(int(sys.argv[1])):
+        user = User.objects.create(email=f"{os.urandom(6).hex()}@example.edu")
+        user.memberships.create(course_id=1, role="student", standing="active")
+        (client := Client()).force_login(user)
+        print(client.cookies["sessionid"].value)
+"""
 
-    def __init__(self, site):
-        self._client = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
-        link = site.printed(r"(/welcome/\S+)\n")
-        self.get(link)
-        self.post(link, email="a@example.edu", name="A", password=PASSWORD, again=PASSWORD)
-        self.post("/courses/new/", name="Agents", time_zone="UTC")
+
+class Person:
+    def __init__(self, site, session=None):
+        cookies = httpx.Cookies()
+        for name, value in {"sessionid": session, "csrftoken": "x" * 32}.items() if session else ():
+            cookies.set(name, value, "127.0.0.1")
+        self._client = httpx.Client(
+            base_url=site.url, follow_redirects=True, timeout=120, verify=False, cookies=cookies
+        )
 
     def get(self, path):
         return self._client.get(path).raise_for_status()
@@ -129,6 +150,21 @@ class Instructor:
     def post(self, path, files=None, **fields):
         fields["csrfmiddlewaretoken"] = self._client.cookies["csrftoken"]
         return self._client.post(path, data=fields, files=files).raise_for_status()
+
+    def submit(self, files):
+        response = self.post("/assignments/1/", {"agent": ("agent.zip", zipped(files))})
+        return re.fullmatch(r"/submissions/(.+)/", response.url.path)[1]
+
+
+class Instructor(Person):
+    """The first administrator, who sets a course up over HTTP and may upload to it."""
+
+    def __init__(self, site):
+        super().__init__(site)
+        link = site.printed(r"(/welcome/\S+)\n")
+        self.get(link)
+        self.post(link, email="a@example.edu", name="A", password=PASSWORD, again=PASSWORD)
+        self.post("/courses/new/", name="Agents", time_zone="UTC")
 
     def add_model(self, provider):
         self.post("/private-addresses/", url=provider.url)
@@ -143,7 +179,3 @@ class Instructor:
         self.post("/assignments/1/publish/")
         eventually(lambda: "Proving tasks" not in self.get("/assignments/1/publishing/").text)
         assert "Published:" in (page := words(self.get("/assignments/1/publishing/"))), page
-
-    def submit(self, files):
-        response = self.post("/assignments/1/", {"agent": ("agent.zip", zipped(files))})
-        return re.fullmatch(r"/submissions/(.+)/", response.url.path)[1]

@@ -49,6 +49,8 @@ class Offer:
 class Item(BaseModel, frozen=True):
     label: ClassVar[str]
     rests_on_runs: ClassVar[bool] = False  # so that a rerun could move it
+    # Or whoever asked for a regrade would be left behind when everyone's runs are put right.
+    marks_only_raise: ClassVar[bool] = True
 
     id: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")] = Field(
         default_factory=lambda: secrets.token_hex(4)
@@ -76,6 +78,8 @@ class Item(BaseModel, frozen=True):
         """A person's mark stands in place of what the evidence gives."""
         found = self.judge(evidence)
         if not (mark := evidence.marks.get(self.id)):
+            return found
+        if self.marks_only_raise and (found.share or 0) > mark[0]:
             return found
         return Line(share=mark[0], evidence=mark[1], marked=True, before=found)
 

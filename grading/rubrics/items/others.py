@@ -40,6 +40,7 @@ class HiddenTests(Item, frozen=True):
 
 class Manual(Item, frozen=True):
     label = "Marked by a person"
+    marks_only_raise = False
     type: Literal["manual"] = "manual"
     part: Annotated[
         str, Field(title="It is about", description="If that is missing, it earns 0 unless marked.")
