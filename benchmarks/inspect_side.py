@@ -10,7 +10,7 @@ from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import sandbox
 
-PYTHON, AGENT, TASKS, TRIALS = sys.argv[1:]
+PYTHON, AGENT, TASKS, TRIALS, AT_ONCE = sys.argv[1:]
 
 
 @solver
@@ -43,5 +43,7 @@ samples = [
 task = inspect_ai.Task(
     samples, solver=run_agent(), scorer=run_check(), sandbox="local", epochs=int(TRIALS)
 )
-(log,) = inspect_ai.eval(task, model="mockllm/model", display="none")
+# By default it runs one subprocess for each core, which would leave them idle behind a slow model.
+at_once = dict.fromkeys(["max_samples", "max_subprocesses"], int(AT_ONCE) or None)
+(log,) = inspect_ai.eval(task, model="mockllm/model", display="none", **at_once)
 print(json.dumps({"runs_passed": sum(one.scores["run_check"].value for one in log.samples)}))

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import re
+import socket
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -47,27 +48,14 @@ def private_refusal(url: str) -> str:
     return f"{origin(url)} is a private address. An administrator must allow it first."
 
 
-class PublicOnly:
-    """Keeps requests to one URL off private addresses, whatever its name resolves to."""
+async def require_public_name(url: str) -> None:
+    found = await asyncio.get_running_loop().getaddrinfo(urlsplit(url).hostname, None)
+    if any(is_private(str(address[0])) for *_, address in found):
+        raise ProviderError(private_refusal(url))
 
-    def __init__(self, url: str) -> None:
-        self._url = url
-        self._host = urlsplit(url).hostname
-        self._resolved = self._direct = False
 
-    async def check_name(self) -> None:
-        if not self._resolved:
-            found = await asyncio.get_running_loop().getaddrinfo(self._host, None)
-            if any(is_private(str(address[0])) for *_, address in found):
-                raise ProviderError(private_refusal(self._url))
-            self._resolved = True
-
-    async def check_connection(self, event: str, info: dict[str, Any]) -> None:
-        """For httpx's `trace`. A name may resolve differently the second time; a peer cannot."""
-        if event == "connection.connect_tcp.started":
-            self._direct = info["host"] == self._host  # and not the operator's own proxy
-        elif event == "connection.connect_tcp.complete" and self._direct:
-            stream = info["return_value"]
-            if is_private(stream.get_extra_info("server_addr")[0]):
-                await stream.aclose()
-                raise ProviderError(private_refusal(self._url))
+def public_socket(found: tuple[int, int, int, str, tuple[Any, ...]]) -> socket.socket:
+    """A name may resolve differently the second time. The address to connect to cannot."""
+    if is_private(host := found[4][0]):
+        raise ProviderError(f"{host} is a private address. An administrator must allow it first.")
+    return socket.socket(*found[:3])

@@ -5,8 +5,6 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
-import httpx
-
 from agentcore.errors import ProviderError
 from agentcore.gateway.conversation import (
     Message,
@@ -17,7 +15,7 @@ from agentcore.gateway.conversation import (
     ToolCall,
     Tuning,
 )
-from agentcore.gateway.endpoint import Connection, Endpoint, Failure
+from agentcore.gateway.endpoint import Client, Connection, Endpoint, Failure
 from agentcore.gateway.meter import Meter, Spent
 
 # Clients give up at 300 s. Past this the attempt is void, so their giving up is never a verdict.
@@ -43,7 +41,7 @@ def _unheard() -> None:
 class LiveModel:
     meter: Meter | None
 
-    def __init__(self, client: httpx.AsyncClient, endpoint: Endpoint, ceiling: int) -> None:
+    def __init__(self, client: Client, endpoint: Endpoint, ceiling: int) -> None:
         self._ceiling = ceiling
         self.name = endpoint.model
         self._connection = Connection(client, endpoint)

@@ -1,3 +1,4 @@
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import timedelta
@@ -6,10 +7,11 @@ from uuid import UUID
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import InterfaceError, InternalError, OperationalError, connection
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
@@ -116,3 +118,12 @@ def health(request: HttpRequest) -> JsonResponse:
     is_well = all(found.values())
     found |= {"broker": _works(_reach_broker), "ok": is_well}
     return JsonResponse(found, status=200 if is_well else 503)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls it while it handles the error. An outage is one that a retry can get past."""
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    outages = (OperationalError, InterfaceError, InternalError, OSError, BotoCoreError, ClientError)
+    status = 503 if isinstance(sys.exception(), outages) else 500
+    return HttpResponse(render_to_string("500.html"), status=status)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from django.conf import settings
 
 from agentcore.agents import Agent, load_agent
-from agentcore.gateway.endpoint import open_client
+from agentcore.gateway.endpoint import Client
 from agentcore.sandbox.host import Sandbox
 from agentcore.sandbox.watch import DEMAND, Demand
 from courses.files import load_tree
@@ -27,7 +27,7 @@ def _stored_agent(digest: str) -> Agent:
 class Executor:
     def __init__(self) -> None:
         self.sandbox = Sandbox(private=[settings.DATA])
-        self.client = open_client()
+        self.client = Client()
         self.agent = lru_cache(16)(_stored_agent)
         self.task = lru_cache(64)(TaskRevision.load)
         self._loop = asyncio.new_event_loop()

@@ -1,11 +1,13 @@
 """The `thrice` command. It imports only the subcommand asked for, so `run` loads no Django."""
 
 import argparse
+import gc
 import io
 import json
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from agentcore.errors import InfraError, InputError
 from agentcore.text import printable
@@ -30,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, (module_name, summary) in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name in arguments[:1]:
-            module = import_module(module_name)
+            module = _imported(module_name)
             module.configure(command)
             command.set_defaults(execute=module.execute)
     options = parser.parse_args(arguments)
@@ -46,6 +48,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         return 130
+
+
+def _imported(name: str) -> ModuleType:
+    """What imports make lives for good, so the collector need never look at it."""
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()
+        gc.set_threshold(10_000)
+        gc.enable()
 
 
 def _allow_many_files() -> None:

@@ -29,7 +29,8 @@ SECRET_KEY, ENCRYPTION_KEY = (
 if DATABASE_URL and not (SECRET_KEY and ENCRYPTION_KEY):
     raise InputError(
         "With DATABASE_URL, give every machine the same THRICE_SECRET_KEY and "
-        "THRICE_ENCRYPTION_KEY. Make each with `openssl rand -base64 32`."
+        "THRICE_ENCRYPTION_KEY. Make them with "
+        "`openssl rand -hex 32` and `openssl rand -base64 32`."
     )
 SECRET_KEY = SECRET_KEY or kept_secret(DATA / "secret.key", lambda: secrets.token_urlsafe(50))
 ENCRYPTION_KEY = ENCRYPTION_KEY or kept_secret(

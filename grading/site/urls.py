@@ -119,3 +119,4 @@ urlpatterns = [
     path(_RUN + "trials/", transcripts.trials, name="trials"),
     path(_RUN + "cause/", review.own_cause, name="own-cause"),
 ]
+handler500 = operations.server_error

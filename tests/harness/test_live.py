@@ -134,7 +134,7 @@ def test_a_private_address_is_not_called_unless_allowed(attempt, provider, host)
 def test_a_name_that_turns_private_after_its_check_is_still_not_called(
     attempt, provider, monkeypatch
 ):
-    monkeypatch.setattr(address.PublicOnly, "check_name", AsyncMock())
+    monkeypatch.setattr("agentcore.gateway.endpoint.require_public_name", AsyncMock())
     provider.endpoint = replace(provider.endpoint, may_be_private=False)
     assert "private address" in attempt(WORKING, live=provider).verdict.detail
     assert provider.requests == []

@@ -1,4 +1,4 @@
-from django.db import connection
+from django.apps import apps
 
 from courses.models import Provider
 from tests.support.pages import words
@@ -23,7 +23,9 @@ def test_a_key_is_encrypted_and_never_shown_again(cast, course):
     ]
     assert provider.endpoint("m").key == KEY
     assert not any(KEY in page.text or provider.sealed_key in page.text for page in pages)
-    assert KEY not in "".join(connection.connection.iterdump())
+    assert KEY not in str(
+        [list(one.objects.values()) for one in apps.get_models() if hasattr(one, "objects")]
+    )
 
 
 def test_a_new_url_erases_the_key_and_a_new_model_keeps_it(cast, course):

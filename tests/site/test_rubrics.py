@@ -82,7 +82,7 @@ def test_editing_shows_who_moves_needs_a_reason_and_runs_nothing(
     assert "Student #1 100.00 100 0 " in gradebook
     assert Attempt.objects.count() == attempts
     activity = words(instructor.get("activity", course.pk))
-    assert "reason: Agreed in class; effect: 0 gain, 1 lose" in activity
+    assert "reason: Agreed in class" in activity and "effect: 0 gain, 1 lose" in activity
 
 
 def test_no_item_gives_a_hidden_task_away(cast, publish, submit, work):

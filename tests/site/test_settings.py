@@ -13,5 +13,5 @@ def test_defaults_are_safe(db, client):
     assert len(settings.SECRET_KEY) >= 50
     assert client.get("/sign-in/", headers={"host": "elsewhere.example"}).status_code == 400
     assert "no-store" in client.get("/sign-in/")["Cache-Control"]
-    for name in ("secret.key", "encryption.key", "database", "files"):
-        assert stat.S_IMODE((settings.DATA / name).stat().st_mode) & 0o077 == 0
+    for path in settings.DATA.iterdir():
+        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0

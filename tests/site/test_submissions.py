@@ -63,13 +63,15 @@ def test_an_upload_after_the_due_date_is_refused(cast, assignment):
     assert not Submission.objects.exists()
 
 
-def test_no_receipt_without_the_file(assignment, submit, monkeypatch):
-    def full_disk(_):
+def test_no_receipt_without_the_file(cast, assignment, monkeypatch):
+    def full_disk(*_):
         raise OSError("No space left on device")
 
     monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(OSError):
-        submit(assignment, "print('new')")
+    monkeypatch.setattr("storages.backends.s3.S3Storage._save", full_disk)
+    cast.student.client.raise_request_exception = False
+    page = upload(cast, assignment, "agent.py", "print('new')")
+    assert page.status_code == 503 and "no receipt" in page.text
     assert not Submission.objects.exists()
 
 

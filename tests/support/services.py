@@ -199,7 +199,7 @@ def environment(postgres, broker, storage):
         "DATABASE_URL": postgres.url,
         "REDIS_URL": broker.url,
         "STORAGE_URL": storage.url,
-        "THRICE_SECRET_KEY": Fernet.generate_key().decode(),
+        "THRICE_SECRET_KEY": os.urandom(32).hex(),
         "THRICE_ENCRYPTION_KEY": Fernet.generate_key().decode(),
     }
 

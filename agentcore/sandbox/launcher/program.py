@@ -42,7 +42,8 @@ def _can_run_here(command: list[str], environment: dict[str, str]) -> bool:
 
 
 def _run_script(arguments: list[str]) -> NoReturn:
-    inherited = dict(sys.modules)
+    # By count, since to look at each module would copy the page that it is on.
+    inherited = len(sys.modules)
     script = os.path.abspath(arguments[0])
     sys.argv = arguments
     sys.orig_argv = [sys.executable, *arguments]
@@ -54,8 +55,9 @@ def _run_script(arguments: list[str]) -> NoReturn:
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     _flush_files()
-    for name in [name for name in sys.modules if sys.modules[name] is not inherited.get(name)]:
-        del sys.modules[name]
+    while len(sys.modules) > inherited:
+        sys.modules.popitem()
+    sys.modules.pop("__main__", None)
     gc.collect()
     _flush_files()
     os._exit(code)
