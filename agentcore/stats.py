@@ -1,11 +1,11 @@
 """Statistics, as pure functions. What is undefined is None."""
 
-import statistics
 from collections.abc import Sequence
 from math import ceil, comb, sqrt, tanh
+from statistics import NormalDist
 from typing import NamedTuple
 
-_NORMAL = statistics.NormalDist()
+_NORMAL = NormalDist()
 _Z = _NORMAL.inv_cdf(0.975)
 
 
@@ -125,13 +125,6 @@ def cohens_kappa(table: Sequence[Sequence[int]]) -> Kappa | None:
     variance = (spread - (kappa - chance * (1 - kappa)) ** 2) / (1 - chance) ** 2 / total
     margin = _Z * sqrt(max(variance, 0))
     return Kappa(kappa, kappa - margin, kappa + margin)
-
-
-def correlation(one: Sequence[float], other: Sequence[float]) -> float | None:
-    """Pearson's r. Values that differ only by an error of arithmetic do not vary."""
-    if any(not values or max(values) - min(values) < 1e-9 for values in (one, other)):
-        return None
-    return statistics.correlation(one, other)
 
 
 def is_clearly_negative(r: float | None, pairs: int) -> bool:

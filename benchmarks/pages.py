@@ -5,9 +5,8 @@ import os
 import statistics
 import tempfile
 import time
+from importlib import import_module
 from typing import Any
-
-import django
 
 
 def timed(client: Any, url: str, times: int) -> tuple[float, int]:
@@ -30,7 +29,7 @@ def timed(client: Any, url: str, times: int) -> tuple[float, int]:
 def main(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"THRICE_DATA": scratch, "DJANGO_SETTINGS_MODULE": "grading.site.settings"}
-        django.setup()
+        import_module("grading.site.wsgi")
         _measure(options)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from statistics import fmean, median
+from itertools import starmap
+
+import numpy as np
 
 from agentcore import stats
 
@@ -36,35 +38,36 @@ def task_health(
     tasks: Sequence[str], agents: Sequence[Tallies], blamed: Mapping[str, int]
 ) -> list[Health]:
     """The most pressing first. `blamed` counts the runs in which staff found each at fault."""
-    shares: dict[str, list[float]] = {task: [] for task in tasks}
-    rests: dict[str, list[float]] = {task: [] for task in tasks}
-    for tallies in agents:
-        own = {task: n[0] / n[1] for task, n in tallies.items() if n[1] and task in shares}
-        total, others = sum(own.values()), max(len(own) - 1, 1)
-        for task, share in own.items():
-            shares[task].append(share)
-            rests[task].append((total - share) / others)
-    mixed = {task: fmean([0 < one < 1 for one in shares[task]] or [0]) for task in tasks}
-    usual = median(mixed.values()) if tasks else 0
+    counts = [n for tallies in agents for task in tasks for n in tallies.get(task, (0, 0))]
+    passed, decided = np.array(counts, float).reshape(len(agents), len(tasks), 2).T
+    ran = decided > 0
+    shares = passed / np.maximum(decided, 1)
+    rests = (shares.sum(0) - shares) / np.maximum(ran.sum(0) - 1, 1)
+    mixed = ((shares > 0) & (shares < 1)).sum(1) / np.maximum(ran.sum(1), 1)
+    usual = np.median(mixed) if tasks else 0
 
-    def health(task: str) -> Health:
-        n, rate = len(shares[task]), fmean(shares[task] or [0])
-        separation = stats.correlation(shares[task], rests[task])
-        # An agent that passes nothing else says nothing about whether this task is easy.
-        working = [one for one, rest in zip(shares[task], rests[task], strict=True) if one or rest]
-        enough = len(working) >= FEWEST_AGENTS
+    def health(at: int, task: str) -> Health:
+        own, rest = shares[at, ran[at]], rests[at, ran[at]]
+        n = len(own)
+        varies = n and min(np.ptp(own), np.ptp(rest)) > 1e-9
+        separation = float(np.corrcoef(own, rest)[0, 1]) if varies else None
+        # An agent that passes nothing at all says nothing about how hard this task is.
+        working = own[own + rest > 1e-9]
+        enough, rate = len(working) >= FEWEST_AGENTS, working.mean() if len(working) else 0
         holds = {
-            Finding.ALL_FAIL: n >= FEWEST_AGENTS and fmean(working or [0]) <= 1 - _NEARLY_ALL,
+            Finding.ALL_FAIL: n >= FEWEST_AGENTS and rate <= 1 - _NEARLY_ALL,
             Finding.BACKWARD: enough and stats.is_clearly_negative(separation, n),
             Finding.BLAMED: blamed.get(task),
-            Finding.FLAKY: enough and mixed[task] >= max(1 / 3, 2 * usual),
-            Finding.SATURATED: enough and fmean(working) >= _NEARLY_ALL,
+            Finding.FLAKY: enough and mixed[at] >= max(1 / 3, 2 * usual),
+            Finding.SATURATED: enough and rate >= _NEARLY_ALL,
         }
         findings = tuple(finding for finding in Finding if holds[finding])
-        return Health(task, n, rate if n else None, separation, mixed[task], findings)
+        return Health(
+            task, n, float(own.mean()) if n else None, separation, float(mixed[at]), findings
+        )
 
     order = {finding: at for at, finding in enumerate(Finding)}
     return sorted(
-        map(health, tasks),
+        starmap(health, enumerate(tasks)),
         key=lambda one: (min(map(order.__getitem__, one.findings), default=9), one.rate or 0),
     )

@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -90,8 +91,9 @@ def csv_lines(
 ) -> Iterator[str]:
     """Text that a spreadsheet would take for a formula gets the apostrophe that marks text."""
     writer = csv.writer(line := io.StringIO(), delimiter=separator, **options)
+    as_text = lru_cache(4096)(partial(_FORMULA.sub, "'"))
     for row in rows:
-        writer.writerow(_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row)
+        writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in row])
         yield line.getvalue()
         line.seek(0)
         line.truncate()

@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from courses.assignments.models import Assignment
 from courses.sheets.cells import Cell
@@ -9,7 +10,6 @@ from grading.gradebook.sheet import UNFINISHED, Entry, Sheet, Student
 from grading.queue.models import UNSETTLED
 from grading.results.models import Purpose, Run
 from grading.results.summaries import read_summary
-from grading.review.models import Cause
 from grading.rubrics.items import Line
 from grading.rubrics.rubric import earned, rubric_of
 from grading.submissions.models import Submission
@@ -113,7 +113,7 @@ def runs_table(assignments: Sequence[Assignment]) -> Iterator[Sequence[Cell]]:
         runs = Run.objects.filter(grading__team__assignment=assignment).exclude(
             purpose=Purpose.AUDIT
         )
-        given = Cause.objects.filter(attempt__run__grading__team__assignment=assignment)
+        given = assignment.causes.all()
         # Staff's, where the student wrote one too.
         causes = {
             one.attempt_id: f"{one.category}: {one.line}" for one in given.order_by("by_staff")
@@ -124,10 +124,15 @@ def runs_table(assignments: Sequence[Assignment]) -> Iterator[Sequence[Cell]]:
             *(f"result__{name}" for name in _USAGE),
         )
         for grading, result, state, reason, purpose, public, *rest in rows.iterator(2000):
-            outcome = Run.reason_of(reason).outcome if state not in UNSETTLED else "indeterminate"
+            outcome = _outcome(state, reason)
             run = [purpose, _yes(public), *rest[:4], outcome, reason or state, *rest[4:]]
             for owner in owners.get(grading, ()):
                 yield [assignment.title, *owner, *run, causes.get(result)]
+
+
+@cache
+def _outcome(state: str, reason: str) -> str:
+    return "indeterminate" if state in UNSETTLED else Run.reason_of(reason).outcome.value
 
 
 def _yes(holds: bool) -> str:

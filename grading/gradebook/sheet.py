@@ -1,8 +1,10 @@
 """A class's grades as plain rows, for the gradebooks and the exports."""
 
+import json
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.utils import timezone
@@ -12,6 +14,7 @@ from courses.deadlines.models import Extension
 from courses.rosters.models import Course, Role, Standing
 from courses.sheets.people import Person
 from grading.grades.models import Grade, Progress, status_of
+from grading.rows import plain_rows
 
 UNFINISHED = ("queued", "incomplete")
 
@@ -19,18 +22,19 @@ UNFINISHED = ("queued", "incomplete")
 class Entry(NamedTuple):
     """The fields of a `Grade`, without the cost of a model for each of a class's thousands."""
 
-    submission: int | None = None
-    unconfirmed: int | None = None
+    points: float | None = None
     progress: str = Progress.MISSING
-    score: float | None = None
-    days_late: int = 0
-    slip_days: int = 0
-    penalty: float = 0
     excused: bool = False
     overridden: bool = False
-    points: float | None = None
-    rerun_move: float | None = None
     could_cross: str = ""
+    days_late: int = 0
+    unconfirmed: int | None = None
+    # Only a sheet of one assignment has the rest.
+    submission: int | None = None
+    score: float | None = None
+    slip_days: int = 0
+    penalty: float = 0
+    rerun_move: float | None = None
     best_of: int = 1
 
     @property
@@ -41,8 +45,7 @@ class Entry(NamedTuple):
 _NOTHING = Entry()
 
 
-@dataclass(frozen=True)
-class Total:
+class Total(NamedTuple):
     points: float | None  # None while a grade is unfinished
     out_of: float
 
@@ -51,8 +54,7 @@ class Total:
         return 100 * self.points / self.out_of if self.points is not None and self.out_of else None
 
 
-@dataclass(frozen=True)
-class Student:
+class Student(NamedTuple):
     membership: int
     user: int
     person: Person
@@ -66,8 +68,17 @@ class Sheet:
         self.assignments = assignments
         self._now = timezone.now()
         own: dict[str, Any] = {"assignment__in": [one.pk for one in assignments]}
-        grades = Grade.objects.filter(**own).values_list("assignment", "user", *Entry._fields)
-        entries = {(row[0], row[1]): Entry(*row[2:]) for row in grades}
+        fields = Entry._fields[
+            : None if len(assignments) == 1 else Entry._fields.index("submission")
+        ]
+        columns = {one.pk: at for at, one in enumerate(assignments)}
+        entries: dict[int, list[Entry]] = defaultdict(lambda: [_NOTHING] * len(columns))
+        entry = cache(Entry)
+        for row in plain_rows(
+            Grade.objects.filter(**own).values_list("user", "assignment", *fields)
+        ):
+            entries[row[0]][columns[row[1]]] = entry(*row[2:])
+        listed = cache(lambda sections: tuple(json.loads(sections)))
         extensions = Extension.objects.filter(**own).values_list("assignment", "user", "due_at")
         self._extended: dict[tuple[int, int], datetime] = {row[:2]: row[2] for row in extensions}
         places = course.memberships.filter(role=Role.STUDENT)
@@ -77,10 +88,10 @@ class Sheet:
             Student(
                 pk,
                 user,
-                Person(email, name or own_name, login, number, tuple(sections)),
-                [entries.get((one.pk, user), _NOTHING) for one in assignments],
+                Person(email, name or own_name, login, number, listed(sections)),
+                entries[user],
             )
-            for pk, user, email, name, login, number, sections, own_name in (
+            for pk, user, email, name, login, number, sections, own_name in plain_rows(
                 places.by_name().values_list("pk", "user", *names)
             )
         ]
@@ -99,10 +110,13 @@ class Sheet:
         points = out_of = 0.0
         unfinished = False
         for assignment, entry in zip(self.assignments, student.entries, strict=True):
-            status = entry.status
-            if status != "excused" and (status != "missing" or self.is_closed(assignment, student)):
-                points, out_of = points + (entry.points or 0), out_of + assignment.points
-                unfinished |= status in UNFINISHED
+            if entry.points is not None:
+                points += entry.points
+            elif entry.status in UNFINISHED:
+                unfinished = True
+            elif entry.excused or not self.is_closed(assignment, student):
+                continue
+            out_of += assignment.points
         return Total(None if unfinished else round(points, 2), round(out_of, 2))
 
 

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from agentcore.reports.report import Tally, TaskResult, reduce_trials
+from agentcore.reports.report import Tally
 from courses.assignments.models import Assignment
 from courses.rosters.models import Membership
 from grading.gradebook.selection import SortKey
 from grading.gradebook.sheet import Entry, Sheet, Student
-from grading.results.findings import findings_of
 from grading.results.summaries import Summary
 from grading.rubrics.items import Item
 from grading.rubrics.rubric import rubric_of
 from grading.submissions.models import Submission
 from grading.submissions.shown import Shown, show
+
+_UNREAD = "stored_contents stored_limits stored_environment redrawn created_at".split()
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def build_table(sheet: Sheet, viewer: Membership, students: Sequence[Student]) -
     rubric = rubric_of(assignment)
     submissions = (
         Submission.objects.select_related("uploader", "grading__score")
-        .defer("grading__stored_contents")
+        .defer("chosen", "grading__score__luck", *(f"grading__{name}" for name in _UNREAD))
         .in_bulk([one.entries[0].submission or 0 for one in students])
     )
     rows = []
@@ -76,20 +77,19 @@ def sort_keys(assignment: Assignment, wanted: str) -> dict[str, SortKey]:
 class HeatRow:
     student: Student
     receipt: UUID | None
-    cells: list[TaskResult | None]
+    cells: list[Sequence[int] | None]  # runs passed, and runs decided
 
 
 def heat_rows(students: Sequence[Student], tasks: Sequence[str]) -> list[HeatRow]:
-    submissions = (
-        Submission.objects.select_related("grading__abstract")
-        .defer("grading__stored_contents")
-        .in_bulk([one.entries[0].submission or 0 for one in students])
+    counting = Submission.objects.filter(
+        pk__in=[one.entries[0].submission or 0 for one in students]
     )
+    found = {
+        row[0]: row[1:]
+        for row in counting.values_list("pk", "receipt", "grading__abstract__tallies")
+    }
     rows = []
     for student in students:
-        submission = submissions.get(student.entries[0].submission or 0)
-        found = findings_of(submission.grading) if submission else None
-        results = reduce_trials([*(found.public or ()), *(found.hidden or ())]) if found else {}
-        cells = [results.get(task) for task in tasks]
-        rows.append(HeatRow(student, submission.receipt if submission else None, cells))
+        receipt, tallies = found.get(student.entries[0].submission or 0, (None, None))
+        rows.append(HeatRow(student, receipt, list(map((tallies or {}).get, tasks))))
     return rows

@@ -101,10 +101,7 @@ def course_gradebook(request: HttpRequest, course_id: int) -> HttpResponse:
     percents = (totals[one.user].percent for one in context["chosen"])
     context |= {
         "assignments": sheet.assignments,
-        "rows": [
-            (one, list(zip(sheet.assignments, one.entries, strict=True)), totals[one.user])
-            for one in context["page"]
-        ],
+        "rows": [(one, totals[one.user]) for one in context["page"]],
         "distribution": distribution([one for one in percents if one is not None], 100),
     }
     return render(request, "grading/course_gradebook.html", context)

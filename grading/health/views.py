@@ -1,12 +1,12 @@
 from collections import Counter, defaultdict
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
+from pydantic_core import from_json
 
 from agentcore.outcomes import Outcome, Reason
 from agentcore.review.health import FEWEST_AGENTS, task_health
@@ -17,26 +17,27 @@ from courses.tasksets.actions import drop_task
 from courses.tasksets.models import Listing
 from grading.regrades.actions import start_regrade
 from grading.results.models import Abstract, Purpose, Run
-from grading.review.models import Category, Cause
+from grading.review.models import Category
 from grading.review.queue import counting_gradings, submission_of
-from grading.transcripts.shown import listed_runs, show_run
+from grading.rows import plain_rows
+from grading.transcripts.shown import browse, show_run
 
-_MOST_CAUSES, _LISTED = 10, 25
-_PASSES = [reason for reason in Reason if reason.outcome is Outcome.PASS]
+_MOST_CAUSES = 10
+_PASSES = {reason for reason in Reason if reason.outcome is Outcome.PASS}
 
 
 def health(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.TA)
     counting = counting_gradings(assignment)
     abstracts = Abstract.objects.filter(grading__in=counting, grading__reached_model=True)
-    agents = [one for one in abstracts.values_list("tallies", flat=True) if one]
+    tallies = (text for (text,) in plain_rows(abstracts.values_list("tallies")))
+    agents = [one for one in map(from_json, tallies) if one]
+    stands = Run.objects.filter(
+        result=OuterRef("attempt"), grading__submissions__grades__isnull=False
+    )
     causes = (
-        Cause.objects.filter(
-            attempt__run__grading__team__assignment=assignment,
-            attempt__runs__grading__in=counting,
-            attempt__runs__purpose=Purpose.TASK,
-        )
-        .values_list("attempt__runs__revision__name", "by_staff", "category", "line")
+        assignment.causes.filter(Exists(stands), attempt__run__purpose=Purpose.TASK)
+        .values_list("attempt__run__revision__name", "by_staff", "category", "line")
         .annotate(Count("pk"))
     )
     blamed: Counter[str] = Counter()
@@ -84,26 +85,19 @@ def task_runs(request: HttpRequest, assignment_id: int, revision_id: int) -> Htt
         revision=revision_id,
         result__isnull=False,
     )
-    rows = sorted(
-        runs.values_list("pk", "key", "stored_reason"), key=lambda row: (row[2] in _PASSES, row[0])
-    )
-    if not rows:
+    found = plain_rows(runs.values_list("pk", "stored_reason"))
+    ids = [pk for _, pk in sorted((reason in _PASSES, pk) for pk, reason in found)]
+    if not ids:
         messages.info(request, f"No submission that counts has run {listing.revision.name} yet.")
         return redirect("health", assignment_id)
-    at = next((at for at, row in enumerate(rows) if str(row[1]) == request.GET.get("run")), 0)
-    page = Paginator(rows, _LISTED).page(at // _LISTED + 1)
-    run = Run.objects.select_related("revision", "grading").get(pk=rows[at][0])
+    run, browsing = browse(request, assignment, ids)
     submission = submission_of(run.grading)
     submission.team.assignment = assignment
     context = show_run(request, viewer, submission, run) | {
         "viewer": viewer,
         "assignment": assignment,
-        "listed": listed_runs(assignment, [row[0] for row in page]),
-        "position": at + 1,
-        "runs": len(rows),
-        "passed": sum(row[2] in _PASSES for row in rows),
-        "previous_run": rows[at - 1][1] if at else None,
-        "next_run": rows[at + 1][1] if at + 1 < len(rows) else None,
+        "passed": sum(reason in _PASSES for _, reason in found),
+        **browsing,
     }
     return render(request, "grading/task_runs.html", context)
 

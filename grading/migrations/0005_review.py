@@ -175,6 +175,14 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="causes",
+                        to="courses.assignment",
+                    ),
+                ),
                 ("by_staff", models.BooleanField()),
                 (
                     "category",

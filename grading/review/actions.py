@@ -71,7 +71,14 @@ def give_cause(
         raise InputError("Causes are for your public runs that did not pass.")
     Cause.objects.bulk_create(
         (
-            Cause(attempt_id=pk, by_staff=by_staff, category=category, line=line, author=actor)
+            Cause(
+                attempt_id=pk,
+                assignment_id=runs[0].assignment_id,
+                by_staff=by_staff,
+                category=category,
+                line=line,
+                author=actor,
+            )
             for pk in attempts
         ),
         update_conflicts=True,

@@ -5,7 +5,7 @@ from django.db.models import Count, Max, Q, QuerySet
 from courses.assignments.models import Assignment
 from courses.rosters.models import Membership
 from grading.results.models import Run
-from grading.review.models import Cause, Comment
+from grading.review.models import Comment
 from grading.submissions.models import Submission
 
 _MOST_OFFERED = 40
@@ -67,6 +67,6 @@ def reusable_comments(assignment: Assignment) -> list[dict[str, object]]:
 
 
 def reusable_causes(assignment: Assignment) -> list[str]:
-    own = Cause.objects.filter(by_staff=True, attempt__run__grading__team__assignment=assignment)
+    own = assignment.causes.filter(by_staff=True)
     counted = own.values("line").annotate(uses=Count("pk")).order_by("-uses", "line")
     return [one["line"] for one in counted[:_MOST_OFFERED]]

@@ -84,6 +84,7 @@ class Cause(models.Model):
     """Why an attempt failed: once as its team sees it, and once as staff do."""
 
     attempt = models.ForeignKey("grading.Attempt", models.PROTECT, related_name="causes")
+    assignment = models.ForeignKey("courses.Assignment", models.PROTECT, related_name="causes")
     by_staff = models.BooleanField()
     category = models.CharField(max_length=20, choices=Category)
     line = models.CharField(max_length=200)

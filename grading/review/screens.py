@@ -1,12 +1,9 @@
 """The page on which one case is worked."""
 
-from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -35,10 +32,8 @@ from grading.rubrics.forms import MarksForm
 from grading.rubrics.rubric import rubric_of
 from grading.submissions.models import Submission
 from grading.submissions.shown import show
-from grading.transcripts.shown import about_submission, listed_runs, show_run
+from grading.transcripts.shown import about_submission, browse, run_named, show_run
 from grading.transcripts.source import show_source
-
-_LISTED = 25
 
 
 def case(request: HttpRequest, assignment_id: int, case_id: int) -> HttpResponse:
@@ -111,59 +106,56 @@ class _Runs(_Screen):
 
     def prepare(self) -> None:
         filings = live_filings(self.assignment).filter(case=self.case)
-        rows = filings.order_by("reviewed", "run").values_list("run", "run__key", "reviewed")
-        self._rows = [(pk, str(key), reviewed) for pk, key, reviewed in rows]
+        self._reviewed = dict(filings.order_by("reviewed", "run").values_list("run", "reviewed"))
         # The judge may have decided it while this person was reading.
-        with suppress(ValidationError):
-            shown = self.assignment.runs.filter(key=self.request.POST.get("shown", "none"))
-            known = [pk for pk, _, _ in self._rows]
-            self._rows += [(one.pk, str(one.key), True) for one in shown.exclude(pk__in=known)]
-        self.is_empty = not self._rows
-        asked = self.request.GET.get("run")
-        self._at = next((at for at, row in enumerate(self._rows) if row[1] == asked), 0)
+        self._shown = run_named(self.assignment, self.request.POST.get("shown", ""))
+        self._reviewed |= (
+            {self._shown: True} if self._shown and self._shown not in self._reviewed else {}
+        )
+        self.is_empty = not self._reviewed
         self._claims = filings.filter(claims_success=True)
         self.form = ReviewForm(**posted(self.request))
 
     def save(self, fields: dict[str, Any]) -> str | None:
         sent = self.request.POST
-        chosen = {pk for pk, key, _ in self._rows if key == sent.get("shown")}
+        runs = list(
+            Run.objects.filter(pk__in=self._reviewed).select_related("grading__team", "revision")
+        )
         if sent.get("scope") == "all":
             # Only what the page told of: a run that has been filed since stays to be seen.
             among, ticked = set(sent.get("among", "").split()), set(sent.getlist("ticked"))
-            unticked = set(sent.getlist("listed")) - ticked
-            chosen = {
-                pk
-                for pk, key, _ in self._rows
-                if key in ticked or (str(pk) in among and key not in unticked)
-            }
-        runs = list(Run.objects.filter(pk__in=chosen).select_related("grading__team", "revision"))
+            listed = set(sent.getlist("listed"))
+            runs = [
+                run
+                for run in runs
+                if (str(run.key) in ticked if str(run.key) in listed else str(run.pk) in among)
+            ]
+        else:
+            runs = [run for run in runs if run.pk == self._shown]
         if not fields["verdict"] and not all(run.reason.outcome.decided for run in runs):
             raise InputError("Say whether it passes or fails.")
         assert isinstance(self.form, ReviewForm)
         self.form.save(runs, self.viewer.user)
         actions.mark_reviewed(runs)
-        is_done = all(reviewed or pk in chosen for pk, _, reviewed in self._rows)
-        return None if is_done else self.request.path
+        return self.request.path if set(self._left()) - {run.pk for run in runs} else None
+
+    def _left(self) -> list[int]:
+        return [pk for pk, reviewed in self._reviewed.items() if not reviewed]
 
     def context(self) -> dict[str, Any]:
-        rows, at = self._rows, self._at
-        page = Paginator(rows, _LISTED).page(at // _LISTED + 1)
-        run = Run.objects.select_related("revision", "grading").get(pk=rows[at][0])
-        submission = self._own(submission_of(run.grading))
-        left = sum(not reviewed for _, _, reviewed in rows)
-        return show_run(self.request, self.viewer, submission, run) | {
-            "listed": listed_runs(self.assignment, [pk for pk, _, _ in page]),
-            "page": page,
-            "position": at + 1,
-            "runs": len(rows),
-            "left": left,
-            "claims": self._claims.count(),
-            "among": " ".join(str(pk) for pk, _, reviewed in rows if not (reviewed and left)),
-            "previous_run": rows[at - 1][1] if at else None,
-            "next_run": rows[at + 1][1] if at + 1 < len(rows) else None,
-            # Whether a sentence holds is a question about each run by itself.
-            "one_by_one": self.case.reason is Reason.NEEDS_REVIEW or len(rows) == 1,
-        }
+        run, browsing = browse(self.request, self.assignment, list(self._reviewed))
+        submission, left = self._own(submission_of(run.grading)), self._left()
+        return (
+            show_run(self.request, self.viewer, submission, run)
+            | browsing
+            | {
+                "left": len(left),
+                "claims": self._claims.count(),
+                "among": " ".join(map(str, left or self._reviewed)),
+                # Whether a sentence holds is a question about each run by itself.
+                "one_by_one": self.case.reason is Reason.NEEDS_REVIEW or len(self._reviewed) == 1,
+            }
+        )
 
 
 class _Label(_Screen):

@@ -8,6 +8,8 @@ from typing import Any
 from celery import Celery, bootsteps
 from celery.exceptions import SecurityWarning
 
+from grading.site.collector import calm_collector
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "grading.site.settings")
 # Celery's warnings about the worker's user concern pickled messages, which this app refuses.
 warnings.simplefilter("ignore", SecurityWarning)
@@ -27,6 +29,7 @@ class Dispatching(bootsteps.StartStopStep):  # type: ignore[misc]
     def create(self, worker: Any) -> Any:
         from grading.queue.dispatcher import DispatcherThread
 
+        calm_collector()
         return DispatcherThread(_woken)
 
 

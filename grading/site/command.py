@@ -7,10 +7,10 @@ import json
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from types import ModuleType
 
 from agentcore.errors import InfraError, InputError
 from agentcore.text import printable
+from grading.site.collector import calm_collector
 
 _COMMANDS = {
     "demo": ("grading.site.commands.demo", "Start the site and a worker with a sample course."),
@@ -32,7 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, (module_name, summary) in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name in arguments[:1]:
-            module = _imported(module_name)
+            gc.disable()
+            module = import_module(module_name)
+            calm_collector()
             module.configure(command)
             command.set_defaults(execute=module.execute)
     options = parser.parse_args(arguments)
@@ -48,17 +50,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         return 130
-
-
-def _imported(name: str) -> ModuleType:
-    """What imports make lives for good, so the collector need never look at it."""
-    gc.disable()
-    try:
-        return import_module(name)
-    finally:
-        gc.freeze()
-        gc.set_threshold(10_000)
-        gc.enable()
 
 
 def _allow_many_files() -> None:

@@ -1,15 +1,20 @@
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from math import ceil
 from typing import Any
 
 from django import template
+from django.urls import reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from agentcore.reports.report import Tally, TaskResult
+from agentcore.reports.report import Tally
 from agentcore.text import printable
+from courses.assignments.models import Assignment
 from grading.gradebook.selection import Distribution
+from grading.gradebook.sheet import Entry, Student
+from grading.grades.shown import Result
 
 register = template.Library()
 
@@ -19,8 +24,11 @@ def interval_bar(tally: Tally) -> SafeString | str:
     """The 95% interval on an axis from 0 to 100%, with a dot at the rate."""
     if not tally.interval:
         return ""
-    low, high = tally.interval
-    rate = tally.tasks_passed / tally.tasks
+    return _bar(*tally.interval, tally.tasks_passed / tally.tasks)
+
+
+@lru_cache(256)
+def _bar(low: float, high: float, rate: float) -> SafeString:
     return format_html(
         '<svg class="interval" role="img" aria-label="{label}"><title>{label}</title>'
         '<line class="axis" x1="0" x2="100%" y1="50%" y2="50%"/>'
@@ -70,15 +78,48 @@ def sortable(context: Any, label: str, key: str, suffix: object = "") -> SafeStr
 
 
 @register.filter
-def heat_cells(results: Sequence[TaskResult | None]) -> SafeString:
-    """Here and not in the template, which takes several times as long over a page's thousands."""
-    return SafeString("".join(map(_heat_cell, results)))
+def grade(entry: Entry | Result) -> SafeString:
+    """These are here and not in templates, which take several times as long over a page's cells."""
+    status = entry.status
+    shown = f'<span class="outcome {status}">{status}</span>'
+    if entry.points is not None:
+        zero = '<span class="outcome fail">0.00</span>'
+        shown = f"<strong>{entry.points:.2f}</strong>" if entry.points else zero
+    star = isinstance(entry, Entry) and entry.overridden
+    return SafeString(f'{shown}<span title="Overridden">*</span>' if star else shown)
 
 
-def _heat_cell(result: TaskResult | None) -> str:
-    if not (result and result.decided):
-        return f"<td>{'?' if result else ''}</td>"
-    passed, runs = result.passed, result.decided
+@lru_cache(256)
+def _students_of(assignment_id: int) -> str:
+    return reverse("student", args=[assignment_id, 0]).removesuffix("0/")
+
+
+@register.filter
+def student_url(student: Student, assignment: Assignment) -> str:
+    return f"{_students_of(assignment.pk)}{student.membership}/"
+
+
+@register.filter
+def grade_cells(student: Student, assignments: Sequence[Assignment]) -> SafeString:
+    luck = '<span title="Rests on luck">⚄</span> '
+    return SafeString(
+        "".join(
+            f'<td class="cell"><a href="{student_url(student, one)}">'
+            f"{luck * bool(entry.could_cross)}{grade(entry)}</a></td>"
+            for one, entry in zip(assignments, student.entries, strict=True)
+        )
+    )
+
+
+@register.filter
+def heat_cells(tallies: Sequence[Sequence[int] | None]) -> SafeString:
+    return SafeString("".join(_heat_cell(*one) if one else "<td></td>" for one in tallies))
+
+
+@lru_cache(256)
+def _heat_cell(passed: int, runs: int) -> str:
+    if not runs:
+        return "<td>?</td>"
     shade = 4 * bool(passed) if passed in (0, runs) else 1 + min(3 * passed // runs, 2)
     return f'<td class="shade-{shade}">{passed:d}/{runs:d}</td>'
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
@@ -20,6 +22,8 @@ from grading.review import comments
 from grading.review.names import reviewed_as
 from grading.submissions.models import Submission
 from grading.transcripts.passages import other_passages, search_for, shown_steps
+
+_LISTED = 25
 
 
 def about_submission(viewer: Membership, submission: Submission) -> dict[str, Any]:
@@ -120,7 +124,32 @@ def _conclusions(
     }
 
 
-def listed_runs(assignment: Assignment, ids: Sequence[int]) -> list[dict[str, Any]]:
+def browse(
+    request: HttpRequest, assignment: Assignment, ids: list[int]
+) -> tuple[Run, dict[str, Any]]:
+    """The run that the address names, or else the first, and the way to the others."""
+    asked = run_named(assignment, request.GET.get("run", ""))
+    at = ids.index(asked) if asked in ids else 0
+    page = Paginator(ids, _LISTED).page(at // _LISTED + 1)
+    keys = dict(Run.objects.filter(pk__in=ids[max(at - 1, 0) : at + 2]).values_list("pk", "key"))
+    return Run.objects.select_related("revision", "grading").get(pk=ids[at]), {
+        "listed": _listed(assignment, list(page)),
+        "page": page,
+        "position": at + 1,
+        "runs": len(ids),
+        "previous_run": keys[ids[at - 1]] if at else None,
+        "next_run": keys[ids[at + 1]] if at + 1 < len(ids) else None,
+    }
+
+
+def run_named(assignment: Assignment, key: str) -> int | None:
+    try:
+        return assignment.runs.filter(key=key).values_list("pk", flat=True).first()
+    except ValidationError:
+        return None
+
+
+def _listed(assignment: Assignment, ids: Sequence[int]) -> list[dict[str, Any]]:
     """Those beside the one that is open, in the order given."""
     rows = Run.objects.filter(pk__in=ids).values(
         *("pk", "key", "trial", "revision__name", "stored_reason", "grading", "grading__team"),
