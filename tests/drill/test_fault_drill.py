@@ -15,7 +15,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import psutil
 import psycopg
-import pytest
 
 from tests.support import services
 from tests.support.files import AGENTS, WORKING, task_files, working_then
@@ -99,14 +98,20 @@ class Night:
 
     def fill_the_disk(self):
         filler = self.database.disk / "filler"
-        with pytest.raises(OSError, match="No space"), filler.open("wb", buffering=0) as file:
-            for _ in range(160 * 256):
-                file.write(bytes(4096))
+        fill = [
+            *self.database.as_owner,
+            "dd",
+            "if=/dev/zero",
+            f"of={filler}",
+            "bs=64k",
+            "count=2600",
+        ]
+        assert b"No space left" in subprocess.run(fill, capture_output=True).stderr
         try:
             eventually(lambda: "No space left" in (self.database.folder / "log").read_text(), 60)
             time.sleep(3)
         finally:
-            filler.unlink()
+            subprocess.run([*self.database.as_owner, "rm", filler], check=True)
         self.database.wait()
 
     def verdicts(self):

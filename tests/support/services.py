@@ -78,6 +78,11 @@ class _Server:
 class Postgres(_Server):
     """With `disk_mb`, its data is on a disk of that size, which only it has."""
 
+    # It refuses to run as root.
+    as_owner = ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"] * (
+        os.geteuid() == 0
+    )
+
     def __init__(self, disk_mb=None, durable=True):
         self._disk_mb, self._durable = disk_mb, durable
 
@@ -88,12 +93,11 @@ class Postgres(_Server):
     def command(self):
         found = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
         programs = found[-1] if found else Path(shutil.which("initdb")).parent
-        data, user = self.folder / "disk", []
+        data = self.folder / "disk"
         data.mkdir()
         if os.geteuid() == 0:
             for path in (self.folder, data):
                 os.chown(path, _NOBODY, _NOBODY)
-            user = ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"]
         disk = ["--size", self._disk_mb * 2**20, "--tmpfs", data] if self._disk_mb else []
         settings = "-c max_wal_size=32MB -c min_wal_size=8MB" if self._disk_mb else ""
         # It is started again whenever it stops, as a service manager would.
@@ -106,7 +110,7 @@ class Postgres(_Server):
             done
         """
         jail = ["bwrap", "--dev-bind", "/", "/", *disk] if disk else []
-        return [*user, *jail, "sh", "-c", script]
+        return [*self.as_owner, *jail, "sh", "-c", script]
 
     def ping(self):
         psycopg.connect(self.url).close()

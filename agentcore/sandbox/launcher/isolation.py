@@ -131,8 +131,9 @@ def open_port(port: int, is_down: bool) -> socket.socket:
 
 
 def confine(limits: dict[str, int], seccomp_filter: bytes) -> None:
-    os.setsid()
-    # The worker comes first, for the processor and when the host runs out of memory.
+    # The worker comes first, for the processor and when the host runs out of memory. So this is no
+    # new session, which the kernel may give a whole share of the processor however nice it is.
+    os.setpgid(0, 0)
     os.nice(5)
     set_inspectable(True)
     _write("/proc/self/oom_score_adj", b"1000")
