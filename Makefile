@@ -8,12 +8,12 @@ demo:
 
 test:
 	@scripts/setup test
-	.venv/bin/python -m pytest -q -n 2 --dist loadfile
+	.venv/bin/python -m pytest -q -n 3 --dist loadfile
 
 test-services:
 	@scripts/setup test
 	.venv/bin/python -m tests.support.services \
-		.venv/bin/python -m pytest -q -n 2 --dist loadfile tests/site tests/system
+		.venv/bin/python -m pytest -q -n 3 --dist loadfile tests/site tests/system
 	.venv/bin/python -m pytest -q tests/drill
 
 test-clients:

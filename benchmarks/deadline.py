@@ -51,7 +51,7 @@ def bare_loop(tasks: Path, url: str) -> float:
         with tempfile.TemporaryDirectory() as work:
             shutil.copytree(task / "start", work, dirs_exist_ok=True)
             for program in ([examples.AGENTS / "reference.py", GOAL], [task / "check.py"]):
-                subprocess.run([python, *program], cwd=work, env=env, check=True, stdout=-3)
+                subprocess.run([python, *program], cwd=work, env=env, stdout=subprocess.DEVNULL)
 
     runs, started = list(tasks.iterdir()) * TRIALS, time.monotonic()
     with ThreadPoolExecutor(os.cpu_count()) as threads:
@@ -65,7 +65,7 @@ def _cpu(pid: int) -> float:
 
 def main(options: argparse.Namespace) -> None:
     files, runs = task_files(options.tasks), options.agents * options.tasks * TRIALS
-    with tempfile.TemporaryDirectory() as scratch, model() as url:
+    with tempfile.TemporaryDirectory() as scratch, model(slips=0.2) as url:
         bare = bare_loop(write(Path(scratch, "tasks"), files), url)
         with full_site(Path(scratch)) as (site, processes):
             staff = Instructor(site)
@@ -81,13 +81,14 @@ def main(options: argparse.Namespace) -> None:
             uploading = time.monotonic() - started
             staff.post("/assignments/1/run-hidden/")
             memory, worker = [], site.child("celery")
-            graded = "SELECT COUNT(*) FROM grading_grade WHERE points = 100"
+            graded = "SELECT COUNT(*) FROM grading_grade WHERE points IS NOT NULL"
             while site.query(graded) != [(options.agents,)]:
                 time.sleep(2)
                 assert time.monotonic() - started < 60 + runs, site.output
                 if len(memory) < (time.monotonic() - started) / 10:
                     memory.append((memory_mb(processes[0]), worker.memory_full_info().pss / 2**20))
             seconds, own = time.monotonic() - started, _cpu(worker.pid)
+            assert site.query("SELECT ROUND(AVG(points) / 20) FROM grading_grade") == [(4,)]
             ((size,),) = site.query("SELECT pg_database_size(current_database())")
             assert site.query("SELECT COUNT(*) FROM grading_attempt") == [(runs,)]
     print(f"  {runs} runs in {seconds:.0f} s, of which {uploading:.0f} s had uploads")

@@ -11,7 +11,7 @@ from benchmarks.workload import TRIALS, task_files
 from tests.support.pages import words
 from tests.support.site import Instructor, Person, Site, eventually
 
-CLASS, SAMPLES = 20, 7
+CLASS, SAMPLES = 20, 7  # It need only outlast the samples, since a worker sees just its head.
 
 
 def first_result(site: Site, student: Person, number: int) -> float:
@@ -31,7 +31,7 @@ def main(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch, full_site(Path(scratch)) as (site, _):
         staff = Instructor(site)
         staff.publish(task_files(options.tasks), trials=TRIALS)
-        students = site.students(CLASS + SAMPLES)
+        students = site.students(CLASS)
         for at, student in enumerate(students[SAMPLES:CLASS]):
             student.submit(different_agent(at))
         graded = "SELECT COUNT(*) FROM grading_grade WHERE points = 100"
@@ -39,7 +39,7 @@ def main(options: argparse.Namespace) -> None:
         idle = [first_result(site, one, 100 + at) for at, one in enumerate(students[:SAMPLES])]
         staff.post("/assignments/1/regrades/", version=1, rerun="*", reason="A benchmark")
         time.sleep(2)
-        busy = [first_result(site, one, 200 + at) for at, one in enumerate(students[CLASS:])]
+        busy = [first_result(site, one, 200 + at) for at, one in enumerate(students[-SAMPLES:])]
         assert site.query("SELECT 1 FROM grading_run WHERE state = 'queued' AND priority = 40")
     calm, loaded = statistics.median(idle), statistics.median(busy)
     print(f"  {calm:.2f} s idle and {loaded:.2f} s during a regrade: {loaded / calm:.2f} times")

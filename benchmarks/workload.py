@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,15 +45,18 @@ def task_files(number: int) -> dict[str, str]:
 
 
 @contextmanager
-def model(seconds_a_call: float = 0) -> Iterator[str]:
-    """Yields its URL. It runs in this process, whose CPU is never counted."""
+def model(seconds_a_call: float = 0, slips: float = 0) -> Iterator[str]:
+    """Yields its URL. It runs in this process, whose CPU is never counted. `slips` is the share
+    of runs in which it writes a wrong value.
+    """
 
     async def answer(sent: web.BaseRequest) -> web.Response:
         request = await sent.json()
         step = sum(message["role"] == "tool" for message in request["messages"])
         message: dict[str, object] = {"role": "assistant", "content": "Done."}
         for name, given in _SCRIPTS[request["tools"][0]["function"]["name"]][step : step + 1]:
-            function = {"name": name, "arguments": json.dumps(given)}
+            value = "=31" if random.random() < slips else "=30"
+            function = {"name": name, "arguments": json.dumps(given).replace("=30", value)}
             message["tool_calls"] = [{"id": f"c{step}", "type": "function", "function": function}]
         await asyncio.sleep(seconds_a_call)
         usage = {"prompt_tokens": 100, "completion_tokens": 10}

@@ -9,6 +9,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from agentcore import archives, trees
+from agentcore.errors import InfraError
 from agentcore.trees import Tree
 
 
@@ -54,6 +55,16 @@ def open_stored(digest: str) -> "File[Any]":
     return default_storage.open(_name(digest))
 
 
+class StorageDown(InfraError):
+    """No file can be read for now, which is no fault of the work that wanted one."""
+
+
 def load_tree(digest: str) -> Tree:
-    with open_stored(digest) as file:
-        return archives.unpack(file.read())
+    try:
+        with open_stored(digest) as file:
+            packed = file.read()
+    except FileNotFoundError:
+        raise
+    except Exception as error:  # Each storage raises its own.
+        raise StorageDown(f"The storage cannot be read: {error}") from error
+    return archives.unpack(packed)

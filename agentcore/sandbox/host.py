@@ -4,8 +4,11 @@ import asyncio
 import io
 import json
 import marshal
+import math
 import os
+import signal
 import socket
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -44,6 +47,7 @@ class Sandbox:
         self._private = private
         # Unknown until a run has been tried, unless the environment says.
         self.cold = {"cold": True, "warm": False}.get(os.environ.get("THRICE_START", ""))
+        self._try_warm_at = math.inf
         self._launchers: dict[tuple[Runtime, tuple[str, ...]], Launcher] = {}
 
     def __enter__(self) -> Self:
@@ -58,6 +62,8 @@ class Sandbox:
 
     async def run(self, job: Job) -> Result:
         runtime = await self._shelf.get(job.packages, job.needs_node)
+        if time.monotonic() > self._try_warm_at:
+            self.cold, self._try_warm_at = None, math.inf
         if self.cold:
             return await self._run_in(job, runtime, None)
         try:
@@ -87,7 +93,10 @@ class Sandbox:
         def on_start() -> None:
             nonlocal started
             started = True
-            self.cold = libraries is None if self.cold is None else self.cold
+            if self.cold is None:
+                self.cold = libraries is None
+                # What stopped the warm start may have been a passing shortage.
+                self._try_warm_at = time.monotonic() + 60 if self.cold else math.inf
 
         launcher.jobs += 1
         try:
@@ -162,6 +171,9 @@ async def _run(
         end, _ = await control.receive()
 
     at_end = watch.finish(end["cpu"], end["memory"])
+    was_killed = end["exit_code"] == -signal.SIGKILL and not (service and service.stop.is_set())
+    if was_killed and not (exceeded or at_end) and watch.host_ran_out:
+        raise InfraError("The host ran out of memory, and ended a run that was within its limit.")
     disk, files = os.statvfs(work), None
     if job.keep_work:
         folder = Path(f"/proc/self/fd/{work}")

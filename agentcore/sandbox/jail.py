@@ -1,17 +1,18 @@
 """The one definition of what a jailed program can see."""
 
-import itertools
 import os
 import shutil
 import site
+import socket
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from agentcore.errors import InfraError
 from agentcore.runtimes import Runtime
 from agentcore.runtimes.installers import INTERPRETER
-from agentcore.sandbox.launcher.isolation import AGENT_ID, COLD_CAPABILITIES
+from agentcore.sandbox.launcher import AGENT_ID, COLD_CAPABILITIES
 
 ENVIRONMENT = {
     "PATH": "/runtime/bin:/node_modules/.bin:/opt/bin:/usr/local/bin:/usr/bin:/bin",
@@ -33,7 +34,6 @@ _DEVICE_LINKS = {
     **{name: f"/proc/self/fd/{at}" for at, name in enumerate(("stdin", "stdout", "stderr"))},
 }
 _UNUSED_IDS = range(60_600, 61_184)
-_cold_starts = itertools.count(os.getpid())
 _PYTHON = Path(sys.base_prefix).resolve()
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -47,12 +47,17 @@ def bubblewrap() -> str:
     return found
 
 
-def cold_user() -> int | None:
+def reserve_user(reservation: socket.socket) -> int:
     """Who a run with a jail of its own is, if root builds that jail and so needs no namespace.
 
-    The kernel counts processes by user, so each is another, from a range that no account has.
+    The kernel counts processes by user, so each is another, from a range that no account has. It
+    is this run's, among all on the host, until the socket closes.
     """
-    return _UNUSED_IDS[next(_cold_starts) % len(_UNUSED_IDS)] if os.geteuid() == 0 else None
+    for user in _UNUSED_IDS:
+        with suppress(OSError):
+            reservation.bind(f"\0thrice-user-{user}")
+            return user
+    raise OSError("too many runs have started cold")
 
 
 def files(user: int | None) -> dict[str, bytes]:

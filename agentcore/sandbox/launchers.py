@@ -36,7 +36,9 @@ class Launcher:
     def __init__(
         self, runtime: Runtime, private: Sequence[Path], libraries: Sequence[str] | None
     ) -> None:
-        user = jail.cold_user() if libraries is None else None
+        self._reservation = socket.socket(socket.AF_UNIX)
+        needs_user = libraries is None and os.geteuid() == 0
+        user = jail.reserve_user(self._reservation) if needs_user else None
         start = ["cold"] if libraries is None else ["warm", *libraries]
         self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs, ExitStack() as stack:
@@ -77,4 +79,5 @@ class Launcher:
                 self._process.kill()
                 output = b"The launcher did not stop."
             self._last_words = output.decode(errors="replace").strip()
+            self._reservation.close()
         return self._last_words

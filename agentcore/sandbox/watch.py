@@ -39,6 +39,12 @@ class Demand:
 DEMAND: ContextVar[Demand] = ContextVar("demand")
 
 
+def _host_kills() -> bytes:
+    """How often the kernel has ended a process for want of memory."""
+    with open("/proc/vmstat", "rb") as counters:
+        return counters.read().partition(b"\noom_kill ")[2].partition(b"\n")[0]
+
+
 class Watch:
     def __init__(self, proc: int, limits: RunLimits) -> None:
         self._proc = proc
@@ -47,11 +53,16 @@ class Watch:
         self._sampled_at = time.monotonic()
         self._cpu = self._idle = self._runnable = 0.0
         self._was_over_memory = False
+        self._kills = _host_kills()
         self.idle_for = 0.0  # seconds since the run last did anything
 
     @property
     def seconds(self) -> float:
         return self._cpu + self._idle
+
+    @property
+    def host_ran_out(self) -> bool:
+        return _host_kills() != self._kills
 
     def sample(self, waiting_for_us: bool) -> Exceeded | None:
         now = time.monotonic()

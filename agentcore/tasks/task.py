@@ -19,7 +19,7 @@ USUAL_KINDS = ("single-file", "find-then-change", MULTI_FILE, NEGATIVE)
 
 
 def kind_named(label: str) -> str:
-    return re.sub(r"[\s_]+", "-", label.strip().lower())
+    return re.sub(r"[\s_]+", "-", label.strip().lower())[:100]  # Lower case can be longer.
 
 
 class Facts(BaseModel, frozen=True):

@@ -16,7 +16,8 @@ from courses.rosters.actions import change_course
 from courses.rosters.models import Course
 from grading.grades.settling import settle
 from grading.judge.sentences import with_sentences
-from grading.results.models import Grading
+from grading.results.models import Grading, Run
+from grading.results.planning import reorder
 from grading.review.verdicts import apply_verdicts
 from grading.rubrics.scoring import rescore
 from grading.submissions.models import Submission
@@ -125,3 +126,4 @@ def pick_submission(submission: Submission, *, actor: User, for_staff: bool = Fa
     record("chose", submission, actor=actor, course=assignment.course, **details)
     members = list(submission.members.values_list("pk", flat=True))
     settle(assignment.course, assignment, members, f"{str(submission).capitalize()} was chosen.")
+    reorder(Run.objects.filter(team=submission.team_id))

@@ -9,14 +9,13 @@ from grading.rubrics.models import Score
 from grading.rubrics.rubric import rubric_of
 from grading.rubrics.scoring import with_evidence
 
-_AT_A_TIME = 10
 
-
-def estimate_some_luck() -> None:
+def estimate_some_luck(most: int) -> bool:
+    """Whether there was any to estimate."""
     waiting = Score.objects.filter(luck_is_due=True, grading__submissions__grades__isnull=False)
-    read_at = dict(waiting.values_list("grading", "computed_at")[:_AT_A_TIME])
+    read_at = dict(waiting.values_list("grading", "computed_at")[:most])
     if not read_at:
-        return
+        return False
     gradings = Grading.objects.filter(pk__in=read_at)
     found = {
         grading.pk: estimate_luck(rubric_of(grading.team.assignment), evidence)
@@ -27,3 +26,4 @@ def estimate_some_luck() -> None:
             unchanged = Score.objects.filter(grading=pk, computed_at=read_at[pk])
             unchanged.update(luck=luck.model_dump(), luck_is_due=False)
         settle_gradings(gradings)
+    return True

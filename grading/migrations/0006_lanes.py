@@ -36,6 +36,9 @@ class Migration(migrations.Migration):
                 ("starts_cold", models.BooleanField()),
             ],
         ),
+        migrations.AddField(
+            model_name="grading", name="cancelled", field=models.TextField(blank=True)
+        ),
         migrations.RemoveIndex(
             model_name="run",
             name="run_order",

@@ -1,5 +1,5 @@
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from courses.accounts.models import User
 from courses.assignments.models import Assignment
@@ -9,7 +9,8 @@ from grading.queue import leases
 from grading.queue.models import STOPPED, UNSETTLED
 from grading.regrades.models import RegradeState
 from grading.results.actions import move_on
-from grading.results.models import Grading, Run
+from grading.results.models import Grading, Hidden, Run
+from grading.results.planning import reorder
 
 
 def stopped_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -28,9 +29,16 @@ def set_paused(assignment: Assignment, paused: bool, *, actor: User) -> None:
 def cancel_runs(assignment: Assignment, *, actor: User, only: Grading | None = None) -> int:
     """They count against nobody, and their grades are not final until they are retried."""
     runs = (only.runs if only else assignment.runs).filter(state__in=UNSETTLED)
-    gradings = set(runs.values_list("grading", flat=True))
+    own = (
+        Grading.objects.filter(pk=only.pk)
+        if only
+        else Grading.objects.filter(team__assignment=assignment)
+    )
+    unplanned = Q(planned=False, due_at__isnull=False) | Q(hidden=Hidden.WANTED)
+    ids = set(own.filter(Q(pk__in=runs.values("grading")) | unplanned).values_list("pk", flat=True))
+    (gradings := Grading.objects.filter(pk__in=ids)).update(cancelled=f"{actor} cancelled it.")
     cancelled = leases.cancel(runs, f"{actor} cancelled it.")
-    move_on(Grading.objects.filter(pk__in=gradings))
+    move_on(gradings)
     record("cancelled runs of", assignment, actor=actor, course=assignment.course, runs=cancelled)
     return cancelled
 
@@ -42,6 +50,8 @@ def retry_runs(assignment: Assignment, *, actor: User) -> int:
         Grading.objects.filter(runs__in=stopped.filter(public=public)).update(**{summary: None})
     gradings = set(stopped.values_list("grading", flat=True))
     runs = leases.requeue_held(stopped)
+    Grading.objects.filter(team__assignment=assignment).exclude(cancelled="").update(cancelled="")
+    reorder(Run.objects.filter(grading__in=gradings))
     settle_gradings(Grading.objects.filter(pk__in=gradings))
     record("retried held runs of", assignment, actor=actor, course=assignment.course, runs=runs)
     return runs

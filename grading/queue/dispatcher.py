@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from django.db import OperationalError, connection, transaction
 from agentcore.errors import InfraError
 from agentcore.sandbox.watch import Demand
 from agentcore.text import printable
+from courses.files import StorageDown
 from grading.judge.work import Judgements
 from grading.mail.work import Letters
 from grading.providers.work import ModelTests
@@ -63,10 +65,9 @@ class Dispatcher:
             if is_time or held or kind.model is Run:
                 self._give_way(kind)
                 if (free := machine.free_slots(len(self._started))) > 0:
-                    for work in kind.claim(free, self._held(kind)):
-                        self._start(kind, work)
+                    self._start_all(kind, kind.claim(free, self._held(kind)))
         self._asked_at = time.monotonic() if is_time else self._asked_at
-        if any([_guarded(kind.catch_up) for kind in KINDS]):
+        if any([_guarded(partial(kind.catch_up, self.idle)) for kind in KINDS]):
             self._woken.set()
 
     def close(self) -> None:
@@ -112,10 +113,21 @@ class Dispatcher:
             machine.report(len(self._started), bool(self._executor.sandbox.cold))
             self._reported_at = self._swept_at
 
+    def _start_all(self, kind: Kind[Any, Any], claimed: list[Work]) -> None:
+        for at, work in enumerate(claimed):
+            try:
+                self._start(kind, work)
+            except StorageDown:
+                for unstarted in claimed[at:]:
+                    leases.give_back(unstarted)
+                raise
+
     def _start(self, kind: Kind[Any, Any], work: Work) -> None:
         work.demand = Demand()
         try:
             outcome = self._executor.submit(kind.job(work, self._executor), work.demand)
+        except StorageDown:
+            raise
         except Exception as error:
             outcome = Future()
             outcome.set_exception(error)

@@ -44,6 +44,6 @@ class Kind(ABC, Generic[W, R]):
         """Queues work that has come due."""
         return
 
-    def catch_up(self) -> bool:
+    def catch_up(self, idle: bool = False) -> bool:
         """Does a little of what was too much for a request, and says whether there is more."""
         return False

@@ -133,6 +133,8 @@ def apply_regrade(regrade: Regrade, *, actor: User) -> None:
     _take(regrade, [RegradeState.PREVIEW], RegradeState.APPLIED)
     if unfinished(regrade).exists():
         raise InputError("Wait until its runs have finished.")
+    if regrade.gradings.exclude(cancelled="").exists():
+        raise InputError("Some of its runs were cancelled. Retry them under Queue, or discard it.")
     require_fit(rubric_of(regrade.assignment), under(regrade))
     effect = preview(regrade).summary
     for new in regrade.gradings.all():

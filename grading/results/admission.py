@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from courses.assignments.models import Assignment
 from courses.budgets.models import Budget
@@ -21,6 +21,7 @@ from grading.results.models import Run
 from grading.spending.ledger import most_for
 
 _LAST_CHANCE = leases.MOST_LOST_LEASES - 1
+_WATCHED = Q(public=True, priority__lt=Priority.REGRADE)  # No student sees a regrade's wait.
 
 
 class _Lane(NamedTuple):
@@ -40,7 +41,7 @@ def in_the_way(held: Sequence[Run]) -> list[Run]:
     if not hidden:
         return []
     own = Run.objects.filter(team__in={run.team_id for run in hidden})
-    waiting = set(own.filter(state=WorkState.QUEUED, public=True).values_list("team", flat=True))
+    waiting = set(own.filter(_WATCHED, state=WorkState.QUEUED).values_list("team", flat=True))
     return [run for run in hidden if run.team_id in waiting]
 
 
@@ -89,7 +90,9 @@ def _lanes() -> list[_Lane]:
 
 def _ready() -> QuerySet[Run]:
     own = Run.objects.filter(team=OuterRef("team"))
-    public_waits = Exists(own.filter(state__in=UNSETTLED, public=True))
+    public_waits = Exists(
+        own.filter(_WATCHED | Q(public=True, state=WorkState.RUNNING), state__in=UNSETTLED)
+    )
     hidden_runs = Exists(own.filter(state=WorkState.RUNNING, public=False))
     runs = leases.waiting(Run.objects.all())
     return runs.exclude(public_waits, public=False).exclude(hidden_runs, public=True)

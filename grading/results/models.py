@@ -53,6 +53,7 @@ class Grading(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     planned = models.BooleanField(default=True)  # Its public runs have been queued.
+    cancelled = models.TextField(blank=True)  # why, from when staff cancel it until they retry
     # Set while it is left for a worker to move on, which then gives students this reason.
     due_at = models.DateTimeField(null=True, db_index=True)
     due_why = models.TextField(blank=True)

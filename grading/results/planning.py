@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 
 from agentcore.outcomes import Reason
 from agentcore.probes import PROBES
@@ -16,6 +16,7 @@ from grading.queue import leases
 from grading.queue.models import UNSETTLED, Priority, WorkState
 from grading.regrades.models import Regrade, RegradeState
 from grading.results.models import LIVE_PURPOSES, Grading, Purpose, Run
+from grading.submissions.models import Submission
 
 EVERYTHING = "*"
 FLAWED_TRIALS = 2  # A catch must repeat.
@@ -36,19 +37,11 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
             "digest", "pk"
         )
     )
-    usual = Priority.PUBLIC if public else Priority.HIDDEN
-    own = Run.objects.filter(team=grading.team_id)
-    ahead = own.filter(state__in=UNSETTLED, priority=usual)
-    if grading.replaces_id:
-        usual = Priority.REGRADE if grading.regrade_id else usual
-    elif public:
-        _supersede(grading)
-    elif not _may_count(grading):
-        usual = Priority.SUPERSEDED_HIDDEN
-    turn = ahead.values("grading").distinct().count()
-    # Staff who cancelled its public runs do not want its hidden ones either.
-    cancelled = not public and own.filter(state=WorkState.CANCELLED, grading=grading).first()
-    state = WorkState.CANCELLED if cancelled else WorkState.QUEUED
+    usual, turn = Priority.PUBLIC if public else Priority.HIDDEN, 0
+    if grading.team.assignment.counts == Counts.BEST:
+        ahead = Run.objects.filter(team=grading.team_id, state__in=UNSETTLED, priority=usual)
+        turn = ahead.values("grading").distinct().count()
+    usual = Priority.REGRADE if grading.regrade_id else usual
 
     @cache
     def setting(purpose: Purpose) -> str:
@@ -67,8 +60,8 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
             team_id=grading.team_id,
             assignment_id=grading.team.assignment_id,
             live=bool(grading.provider_id) and purpose in LIVE_PURPOSES,
-            state=state,
-            last_fault=cancelled.last_fault if cancelled else "",
+            state=WorkState.CANCELLED if grading.cancelled else WorkState.QUEUED,
+            last_fault=grading.cancelled,
             priority=usual,
             turn=turn,
             fingerprint=hashlib.sha256(
@@ -84,22 +77,22 @@ def queue_runs(grading: Grading, *, public: bool, probes: bool = False) -> None:
             run.state = WorkState.DONE
             run.result_id, run.stored_reason, run.credit = known[run.fingerprint]
     Run.objects.bulk_create(runs)
+    if not public and grading.team.submissions.count() > 1 and grading.submissions.exists():
+        reorder(grading.runs.all())
     leases.announce()
 
 
-def _supersede(new: Grading) -> None:
-    """A team's earlier uploads go on being graded, after everyone's latest."""
-    if new.team.assignment.counts == Counts.BEST:
-        return
-    waiting = Run.objects.filter(team=new.team_id, state=WorkState.QUEUED)
-    waiting.filter(priority=Priority.PUBLIC).update(priority=Priority.SUPERSEDED_PUBLIC)
-    waiting.filter(priority=Priority.HIDDEN).update(priority=Priority.SUPERSEDED_HIDDEN)
-
-
-def _may_count(grading: Grading) -> bool:
-    """One with no submission yet is being uploaded just now."""
-    own = list(grading.submissions.values_list("grades", flat=True))
-    return not own or any(own) or grading.team.assignment.counts == Counts.BEST
+def reorder(runs: QuerySet[Run]) -> None:
+    """An upload that neither counts nor is its team's latest is graded after those that do."""
+    own = Submission.objects.filter(grading=OuterRef("grading"))
+    later = Submission.objects.filter(team=OuterRef("team"), number__gt=OuterRef("number"))
+    is_wanted = Exists(own.in_play()) | Exists(own.exclude(Exists(later)))
+    for usual, superseded in (
+        (Priority.PUBLIC, Priority.SUPERSEDED_PUBLIC),
+        (Priority.HIDDEN, Priority.SUPERSEDED_HIDDEN),
+    ):
+        waiting = runs.filter(state=WorkState.QUEUED, priority__in=(usual, superseded))
+        waiting.update(priority=Case(When(is_wanted, then=usual.value), default=superseded.value))
 
 
 def _adoptable(grading: Grading, agents: set[str]) -> dict[str, tuple[int, str, float | None]]:

@@ -84,7 +84,7 @@ class Runs(Kind[Run, RunRecord]):
     def sweep(self) -> None:
         renew_outdated()
         start_due_hidden_runs()
-        estimate_some_luck()
+        estimate_some_luck(1)
 
-    def catch_up(self) -> bool:
-        return advance_some_due()
+    def catch_up(self, idle: bool = False) -> bool:
+        return advance_some_due() or (idle and estimate_some_luck(2))

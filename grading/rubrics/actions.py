@@ -16,9 +16,18 @@ from grading.rubrics.scoring import rescore
 from grading.submissions.models import Submission
 
 
-@transaction.atomic
 def change_rubric(
     assignment: Assignment, rubric: Sequence[Item], *, actor: User, reason: str = ""
+) -> None:
+    require_fit(rubric, assignment)
+    # This is only for the log, and would hold up every other write for longer than all the rest.
+    effect = impact_of_rubric(assignment, rubric).summary if reason.strip() else ""
+    _change_rubric(assignment, rubric, actor, reason, effect)
+
+
+@transaction.atomic
+def _change_rubric(
+    assignment: Assignment, rubric: Sequence[Item], actor: User, reason: str, effect: str
 ) -> None:
     reread(assignment)
     require_fit(rubric, assignment)
@@ -28,7 +37,7 @@ def change_rubric(
     if has_student_work(assignment):
         if not reason.strip():
             raise InputError("Students have submitted, so say why the rubric changes.")
-        details |= {"reason": reason, "effect": impact_of_rubric(assignment, rubric).summary}
+        details |= {"reason": reason, "effect": effect}
     assignment.stored_rubric, assignment.points = stored(rubric), out_of(rubric)
     assignment.save(update_fields=["stored_rubric", "points"])
     rescore(Grading.objects.filter(team__assignment=assignment), f"The rubric changed: {reason}")

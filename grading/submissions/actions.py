@@ -14,7 +14,8 @@ from courses.auditlog.actions import record
 from courses.teams.actions import team_of
 from grading.grades.settling import settle
 from grading.results.actions import grading_for
-from grading.results.models import Grading
+from grading.results.models import Grading, Run
+from grading.results.planning import reorder
 from grading.submissions.allowance import require_attempt
 from grading.submissions.intake import take_in
 from grading.submissions.models import Submission
@@ -67,6 +68,8 @@ def submit(
         if confirmed or as_sample:
             submission.picks.create(actor=actor, at=uploaded_at)
         settle(assignment.course, assignment, members)
+        if submission.number > 1:
+            reorder(Run.objects.filter(team=team))
         record("uploaded", submission, actor=actor, course=assignment.course, to=assignment.title)
     return submission
 

@@ -109,6 +109,8 @@ def submission(request: HttpRequest, receipt: UUID) -> HttpResponse:
         "comments": on_submission(viewer, found),
         "appeals": [show_appeal(one, viewer, assignment) for one in found.appeals.order_by("pk")],
         "disputable": [] if viewer.is_staff or not shown.public else disputable(assignment),
+        "cancelled": grading.cancelled
+        and (viewer.is_staff or grading.runs.filter(public=True, state="cancelled").exists()),
         "ahead": None if shown.public else uploads_ahead(grading),
         "paused": not shown.public and ledger.is_paused(assignment),
         "made_by": {"model": grading.model, "task set": str(grading.task_set_version or "")},

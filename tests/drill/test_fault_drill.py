@@ -91,6 +91,11 @@ class Night:
         time.sleep(3)
         self.broker.start()
 
+    def stop_the_storage(self):
+        self.storage.kill()
+        time.sleep(2 * LEASE)
+        self.storage.start()
+
     def restart_postgres(self):
         self.database.crash()
         time.sleep(0.5)
@@ -131,7 +136,7 @@ class Night:
 FAULTS = [
     *(Night.kill_a_worker, Night.kill_the_other_worker, Night.kill_the_web_process),
     *(Night.freeze_a_worker, Night.flush_redis, Night.restart_redis),
-    *(Night.restart_postgres, Night.fill_the_disk),
+    *(Night.stop_the_storage, Night.restart_postgres, Night.fill_the_disk),
 ]
 
 

@@ -95,6 +95,33 @@ def test_a_host_that_cannot_nest_namespaces_starts_cold(thrice, tmp_path):
     assert json.loads(report)["runs_passed"] == 3
 
 
+def test_cold_runs_never_share_a_user_outside(sandbox, monkeypatch):
+    monkeypatch.setattr(sandbox, "cold", True)
+    filling = job(
+        """
+        import os, time
+        for _ in range(6):
+            if not os.fork():
+                break
+        time.sleep(1)
+        """,
+        processes=8,
+    )
+
+    async def together():
+        return await asyncio.gather(*(sandbox.run(filling) for _ in range(3)))
+
+    assert {(one.exit_code, one.output) for one in asyncio.run(together())} == {(0, "")}
+
+
+def test_only_a_kill_by_the_host_is_void(sandbox, monkeypatch):
+    killed = job("import os; os.kill(os.getpid(), 9)")
+    assert asyncio.run(sandbox.run(killed)).exit_code == -9
+    monkeypatch.setattr("agentcore.sandbox.watch._host_kills", iter([b"0", b"1"]).__next__)
+    with pytest.raises(InfraError, match="host ran out"):
+        asyncio.run(sandbox.run(killed))
+
+
 def test_an_agents_own_module_wins_over_an_inherited_one(sandbox):
     run = job("import logging; print(logging.MINE)", beside={"logging.py": "MINE = 1"})
     assert asyncio.run(sandbox.run(run)).output == "1\n"

@@ -25,7 +25,7 @@ from courses.models import User
 from courses.providers.actions import add_provider, allow_address
 from courses.rosters.actions import create_course
 from courses.tasksets.actions import upload_task_set
-from grading.models import Grading, Judgement, Letter, ModelTest, Proof, Run
+from grading.models import Grade, Grading, Judgement, Letter, ModelTest, Proof, Run
 from grading.publishing.actions import publish_assignment
 from grading.queue import leases
 from grading.queue.dispatcher import Dispatcher
@@ -106,6 +106,7 @@ def work(dispatcher):
                 model.objects.filter(state="queued") for model in (Run, Proof, ModelTest, Letter)
             )
             queued = queued or Judgement.objects.filter(state="queued", judge__retired=False)
+            queued = queued or Grade.objects.filter(submission__grading__score__luck_is_due=True)
             queued = queued or Grading.objects.filter(due_at__lte=timezone.now())
             if until() if until else dispatcher.idle and not queued:
                 return

@@ -9,9 +9,11 @@ from django.utils import timezone
 from agentcore.outcomes import Reason, Verdict
 from agentcore.runs.records import RunRecord
 from agentcore.sandbox.watch import Demand
+from courses.files import StorageDown
 from courses.rosters.actions import create_course
 from grading.models import Grade, Grading, Run, Worker
 from grading.queue import leases, machine
+from grading.queue.models import Priority
 from grading.regrades.actions import start_regrade
 from grading.results import actions
 from grading.results.work import Runs
@@ -154,3 +156,51 @@ def test_text_that_a_database_could_refuse(cast, publish, submit, work):
     work()
     assert Grade.objects.get().points is not None
     assert cast.student.get("submission", sent.receipt).status_code == 200
+
+
+def test_the_upload_that_counts_never_yields(assignment, submit):
+    first, second = submit(assignment), submit(assignment, "print(2)")
+    submit(assignment)
+    assert [run.grading for run in claim()[::2]] == [first.grading, second.grading]
+
+
+def test_hidden_runs_do_not_wait_for_their_own_teams_regrade(cast, assignment, submit, finish):
+    submit(assignment)
+    finish()
+    start_regrade(assignment, actor=cast.instructor.user, reason="x", redrawn=["*"])
+    submit(assignment, f"{WORKING}# 2")
+    for run in (public := claim(2)):
+        Runs().save(run, PASSED)
+    Runs().settle(public)
+    assert [run.priority for run in claim(2)] == [Priority.HIDDEN] * 2
+
+
+def test_a_cancelled_regrade_starts_nothing_and_cannot_be_applied(
+    cast, assignment, students, submit, finish
+):
+    for person in students(*"abcdefg"):
+        submit(assignment, person=person)
+    finish()
+    made = start_regrade(assignment, actor=cast.instructor.user, reason="x", redrawn=["*"])
+    cast.ta.post("control", assignment.pk, cancel="")
+    finish(lambda run: pytest.fail("It ran."))
+    assert "were cancelled" in words(
+        cast.instructor.post("regrade", assignment.pk, made.pk, apply="")
+    )
+    cast.ta.post("control", assignment.pk, retry="")
+    finish()
+    assert "is applied" in words(cast.instructor.post("regrade", assignment.pk, made.pk, apply=""))
+
+
+def test_a_storage_outage_holds_no_run(assignment, submit, work, dispatcher, monkeypatch):
+    def unreachable(_):
+        raise ConnectionRefusedError
+
+    submit(assignment)
+    with monkeypatch.context() as patch:
+        patch.setattr("courses.files.open_stored", unreachable)
+        for _ in range(5):
+            with pytest.raises(StorageDown):
+                dispatcher.step()
+    work()
+    assert (Grade.objects.get().points, Run.objects.filter(faults__gt=0).count()) == (100, 0)

@@ -38,6 +38,7 @@ class _Server:
         self.folder = Path(tempfile.mkdtemp(prefix="thrice-service-"))
         self.port = _free_port()
         try:
+            self._command = list(map(str, self.command()))
             self.start()
         except BaseException:
             self.__exit__()
@@ -51,7 +52,7 @@ class _Server:
     def start(self):
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
-                list(map(str, self.command())),
+                self._command,
                 stdout=log,
                 stderr=log,
                 cwd=self.folder,

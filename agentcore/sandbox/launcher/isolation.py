@@ -9,9 +9,10 @@ import socket
 import struct
 from typing import Any
 
+from . import AGENT_ID, COLD_CAPABILITIES
+
 _libc = ctypes.PyDLL(None, use_errno=True)
-AGENT_ID, _NOBODY = 1000, 65534
-COLD_CAPABILITIES = {"SETPCAP": 8, "SYS_ADMIN": 21}
+_NOBODY = 65534
 _CLONE3 = 435  # on every architecture
 _PAGE = resource.getpagesize()
 # CLONE_NEWNS, NEWUTS, NEWIPC, NEWUSER, NEWPID and NEWNET.
