@@ -14,6 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
+import psycopg
 
 from agentcore import examples
 from agentcore.runtimes import ensure_runtime
@@ -59,6 +60,13 @@ def bare_loop(tasks: Path, url: str) -> float:
     return len(runs) / (time.monotonic() - started)
 
 
+def _writing(site: Site) -> list[bool]:
+    """At moments over two seconds, whether anyone has the turn to write."""
+    held = "SELECT COUNT(*) FROM pg_locks WHERE locktype = 'advisory' AND granted"
+    with psycopg.connect(site.environment["DATABASE_URL"], autocommit=True) as database:
+        return [time.sleep(0.097) or database.execute(held).fetchone() != (0,) for _ in range(20)]
+
+
 def _cpu(pid: int) -> float:
     return sum(psutil.Process(pid).cpu_times()[:2])
 
@@ -80,10 +88,10 @@ def main(options: argparse.Namespace) -> None:
                 )
             uploading = time.monotonic() - started
             staff.post("/assignments/1/run-hidden/")
-            memory, worker = [], site.child("celery")
+            memory, writing, worker = [], [], site.child("celery")
             graded = "SELECT COUNT(*) FROM grading_grade WHERE points IS NOT NULL"
             while site.query(graded) != [(options.agents,)]:
-                time.sleep(2)
+                writing += _writing(site)
                 assert time.monotonic() - started < 60 + runs, site.output
                 if len(memory) < (time.monotonic() - started) / 10:
                     memory.append((memory_mb(processes[0]), worker.memory_full_info().pss / 2**20))
@@ -96,6 +104,7 @@ def main(options: argparse.Namespace) -> None:
     print(
         f"  the worker's own CPU: {1000 * own / runs:.1f} ms a run; database: {size / 2**20:.0f} MB"
     )
+    print(f"  someone was writing {statistics.fmean(writing):.0%} of the time")
     thirds = [memory[len(memory) * at // 3 : len(memory) * (at + 1) // 3] for at in range(3)]
     for at, name in enumerate(("the site and its runs", "the worker")):
         medians = (statistics.median(one[at] for one in third) for third in thirds if third)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agentcore.errors import InfraError
 from agentcore.sandbox import Runner
+from agentcore.sandbox.bubblewrap import bubblewrap
 
 
 def positive(text: str) -> int:
@@ -41,10 +42,8 @@ def open_runner(options: argparse.Namespace, *private: Path) -> Iterator[Runner]
             )
         yield Unconfined()
         return
-    from agentcore.sandbox import jail
-
     try:
-        jail.bubblewrap()
+        bubblewrap()
     except InfraError as error:
         raise InfraError(f"{error} To run your own code without it, add --no-sandbox.") from None
     from agentcore.sandbox.host import Sandbox

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from agentcore.errors import InfraError
 from agentcore.limits import RunLimits
 from agentcore.runtimes import ensure_runtime
-from agentcore.sandbox import Job, jail
+from agentcore.sandbox import Job
+from agentcore.sandbox.bubblewrap import bubblewrap
 from agentcore.sandbox.seccomp import compiled_filter
 
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -35,7 +36,7 @@ class Finding(BaseModel, frozen=True):
 def examine_host() -> list[Finding]:
     """Stops at the first thing lacking, since each test needs the ones before it."""
     tests: dict[str, Callable[[], str]] = {
-        "bubblewrap": jail.bubblewrap,
+        "bubblewrap": bubblewrap,
         "kernel": _kernel,
         "seccomp": lambda: f"a filter of {len(compiled_filter()) // 8} instructions",
         "runtime": lambda: str(ensure_runtime().python),

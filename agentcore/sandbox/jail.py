@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from agentcore.errors import InfraError
 from agentcore.runtimes import Runtime
 from agentcore.runtimes.installers import INTERPRETER
+from agentcore.sandbox.bubblewrap import bubblewrap
 from agentcore.sandbox.launcher import AGENT_ID, COLD_CAPABILITIES
 
 ENVIRONMENT = {
@@ -36,15 +36,6 @@ _DEVICE_LINKS = {
 _UNUSED_IDS = range(60_600, 61_184)
 _PYTHON = Path(sys.base_prefix).resolve()
 _PACKAGE = Path(__file__).resolve().parents[1]
-
-
-def bubblewrap() -> str:
-    if sys.platform != "linux" or not (found := shutil.which("bwrap")):
-        raise InfraError(
-            "The sandbox needs Linux and bubblewrap. Install it with `apt install bubblewrap` or "
-            "`dnf install bubblewrap`."
-        )
-    return found
 
 
 def reserve_user(reservation: socket.socket) -> int:

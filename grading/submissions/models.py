@@ -28,10 +28,9 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
     def of_students(self, assignment: Assignment) -> Self:
         """Without staff's samples, or the work of those who have left."""
         students = assignment.course.memberships.students()
-        members = Submission.members.through.objects.filter(
-            submission=models.OuterRef("pk"), user__in=students.values("user")
-        )
-        return self.filter(models.Exists(members), team__assignment=assignment)
+        # Not as a test of each submission, which SQLite makes by trying every student.
+        theirs = Submission.members.through.objects.filter(user__in=students.values("user"))
+        return self.filter(pk__in=theirs.values("submission"), team__assignment=assignment)
 
     def attempts(self) -> Self:
         return self.filter(grading__reached_model=True)

@@ -2,6 +2,8 @@
 
 import email.utils
 import json
+import ssl
+import subprocess
 import time
 from dataclasses import replace
 from unittest.mock import AsyncMock
@@ -185,3 +187,39 @@ def test_an_agent_that_goes_on_after_a_delay_gets_its_verdict(talk, provider):
 def test_everything_that_goes_upstream_counts_against_the_budget(talk, provider, fields):
     assert talk(f"ask({fields})", run_tokens=10_000).verdict.reason is Reason.TOKEN_LIMIT
     assert provider.requests == []
+
+
+def run_live(thrice, url, **environment):
+    arguments = (
+        "run",
+        "agent.py",
+        "tasks",
+        "--trials",
+        1,
+        "--json",
+        "--model",
+        "m",
+        "--base-url",
+        url,
+    )
+    return json.loads(thrice(*arguments, **environment).stdout)["runs_passed"]
+
+
+def test_a_provider_over_tls(thrice, attempt, provider, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    provider.socket = context.wrap_socket(provider.socket, server_side=True)
+    url = provider.url.replace("http:", "https:")
+    provider.endpoint = replace(provider.endpoint, base_url=url)
+    assert "CERTIFICATE_VERIFY_FAILED" in attempt(WORKING, live=provider).verdict.detail
+    assert run_live(thrice, url, SSL_CERT_FILE=str(certificate)) == 1
+
+
+def test_calls_go_through_the_operators_proxy(thrice, provider):
+    proxy = {"http_proxy": provider.url.removesuffix("/v1"), "no_proxy": ""}
+    assert run_live(thrice, f"http://localhost:{provider.server_port}/far", **proxy) == 1
+    assert provider.seen[0][0].startswith("http://localhost:")
