@@ -16,6 +16,8 @@ _COMMANDS = {
     "demo": ("grading.site.commands.demo", "Start the site and a worker with a sample course."),
     "serve": ("grading.site.commands.serve", "Start the site and a worker."),
     "worker": ("grading.site.commands.worker", "Start a worker alone."),
+    "backup": ("grading.backups.backup", "Save the database, files and keys, while the site runs."),
+    "restore": ("grading.backups.restore", "Fill an empty site from a backup."),
     "doctor": ("agentcore.cli.doctor", "Say what this host lacks, and the fix."),
     "run": ("agentcore.cli.run", "Grade an agent on a set of tasks, as the server does."),
     "check": ("agentcore.cli.check", "Prove tasks sound."),
