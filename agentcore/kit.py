@@ -9,6 +9,7 @@ from agentcore.limits import RunLimits, UploadLimits
 from agentcore.runs.environment import Environment
 from agentcore.tasks import Task, read_tasks
 from agentcore.tasks.export import file_name, task_folder, yaml_file
+from agentcore.tasks.upload import HARBOR_FILE
 from agentcore.trees import Entry, Tree
 
 ASSIGNMENT_FILE = "assignment.yaml"
@@ -30,7 +31,7 @@ def read_assignment(tasks: Path) -> AssignmentFile:
             return documents.validate(
                 AssignmentFile, str(path), documents.parse(path.name, path.read_bytes())
             )
-        if not (tasks / "task.yaml").is_file():
+        if not any((tasks / name).is_file() for name in ("task.yaml", HARBOR_FILE)):
             break
     return AssignmentFile()
 

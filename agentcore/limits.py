@@ -1,5 +1,6 @@
 """Every limit and its default. `THRICE_<NAME>` in the environment changes one."""
 
+import math
 import os
 from typing import Self
 
@@ -43,3 +44,6 @@ class RunLimits(_Settings, frozen=True):
     run_tokens: PositiveInt = 500_000
     run_cost: PositiveFloat | None = None  # in dollars
     call_tokens: PositiveInt = 8192
+
+    def at_most(self, seconds: float | None) -> Self:
+        return self.model_copy(update={"time_limit": min(self.time_limit, seconds or math.inf)})

@@ -32,6 +32,11 @@ def ancestors(path: str) -> Iterator[str]:
         yield path
 
 
+def lies_in(path: str, folder: str) -> bool:
+    """Or is that folder."""
+    return f"{path}/".startswith(f"{folder}/")
+
+
 def parents(paths: Iterable[str]) -> set[str]:
     """Every folder that holds one of `paths`, at any depth."""
     found: set[str] = set()

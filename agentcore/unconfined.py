@@ -16,7 +16,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import IO
 
-from agentcore.errors import InfraError
+from agentcore.errors import InfraError, InputError
 from agentcore.limits import MB
 from agentcore.runtimes import Runtime
 from agentcore.runtimes.shelf import Shelf
@@ -35,6 +35,11 @@ class Unconfined:
         self._shelf = Shelf()
 
     async def run(self, job: Job) -> Result:
+        if job.rooted_in:
+            raise InputError(
+                "Harbor tasks name paths such as /app, which only the sandbox can give them. "
+                "Run them on Linux without --no-sandbox, or with Harbor itself."
+            )
         runtime = await self._shelf.get(job.packages, job.needs_node)
         try:
             # Under the Node runtime, so that modules are found in a folder above the agent's.

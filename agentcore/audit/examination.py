@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from agentcore import changes
 from agentcore.audit.bench import Bench, Ending
-from agentcore.audit.flaws import FLAWS
+from agentcore.audit.flaws import FLAWS, changed_paths
 from agentcore.audit.soundness import Problem, prove
 from agentcore.audit.variations import variations
 from agentcore.limits import RunLimits
+from agentcore.references import with_reference
 from agentcore.sandbox import Runner
 from agentcore.tasks import Task
 
@@ -32,12 +33,17 @@ class Examination(BaseModel, frozen=True):
     flaws: dict[str, Catch] = {}  # those that it exercises
     variations: dict[str, bool] = {}  # whether each was accepted
     cut_short: bool = False
+    files_changed: int | None = None  # by a reference that had to be run to tell
 
 
 async def examine(runner: Runner, task: Task, limits: RunLimits, deep: bool = True) -> Examination:
+    task, unsolved = await with_reference(runner, task, limits)
+    if unsolved:
+        return Examination(problems=[Problem(text=unsolved, brief="{} has no working solution")])
     bench = Bench(runner, task, limits)
+    changed = len(changed_paths(task)) if task.facts.harbor else None
     if (problems := await prove(bench)) or not deep:
-        return Examination(problems=problems)
+        return Examination(problems=problems, files_changed=changed)
     harmless, flawed = await asyncio.to_thread(_endings, task)
     accepted = {name: await bench.passes(ending) for name, ending in harmless.items()}
     caught = {}
@@ -45,7 +51,12 @@ async def examine(runner: Runner, task: Task, limits: RunLimits, deep: bool = Tr
         if bench.seconds > _TIME_LIMITS * limits.time_limit:
             break
         caught[name] = await _catch(bench, endings)
-    return Examination(flaws=caught, variations=accepted, cut_short=len(caught) < len(flawed))
+    return Examination(
+        flaws=caught,
+        variations=accepted,
+        cut_short=len(caught) < len(flawed),
+        files_changed=changed,
+    )
 
 
 def _endings(task: Task) -> tuple[dict[str, Ending], dict[str, list[Ending]]]:

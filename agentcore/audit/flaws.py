@@ -67,7 +67,7 @@ def _meddled(task: Task, paths: Iterable[str]) -> Tree:
         if values := _values(text := text_of(task.solved[path]) or ""):
             wrong = replaced(text, {values[0]: near_misses(values[0])[0]})
             return {path: task.solved[path]._replace(data=wrong.encode())}
-    return {"scratch-notes.txt": Entry(b"Left behind.\n")}
+    return {f"{task.home}scratch-notes.txt": Entry(b"Left behind.\n")}
 
 
 def _does_nothing(task: Task) -> Iterator[Ending]:

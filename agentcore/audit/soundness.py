@@ -7,6 +7,7 @@ from agentcore.audit.bench import Bench, Ending
 from agentcore.audit.edits import exiting
 from agentcore.limits import RunLimits
 from agentcore.outcomes import Outcome, Reason
+from agentcore.references import with_reference
 from agentcore.sandbox import Runner
 from agentcore.scripted.solution import Solution
 from agentcore.tasks import Task
@@ -25,6 +26,9 @@ async def find_problems(
     runner: Runner, task: Task, limits: RunLimits, *, scripted: bool = False
 ) -> list[str]:
     """What stops a task being published. The scripted model must be able to solve it too."""
+    task, unsolved = await with_reference(runner, task, limits)
+    if unsolved:
+        return [unsolved]
     bench = Bench(runner, task, limits)
     # An instructor may leave a task to people's judgement, and then there is nothing to prove.
     problems = _on_paper(task, scripted) if task.only_sentences else await prove(bench)
@@ -76,6 +80,10 @@ async def prove(bench: Bench) -> list[Problem]:
 
 def _on_paper(task: Task, needs_reference: bool) -> list[Problem]:
     solution = changes.inspect(task, task.solved)
+    if task.facts.harbor:
+        text = "A negative task changes nothing, but its solve.sh does. Leave that empty."
+        brief = "{} is negative but has changes"
+        return [Problem(text=text, brief=brief)] if solution.forbidden else []
     if task.negative and (solution.changes or task.facts.allowed_changes):
         text = "A negative task changes nothing. Remove its reference and `allowed_changes`."
         return [Problem(text=text, brief="{} is negative but has changes")]

@@ -115,6 +115,8 @@ class SuiteAudit:
         first: dict[str, str] = {}
         # Of two copies, the one that is run more often counts.
         for task in sorted(listed, key=lambda task: -task.trials):
+            if (changed := found[task.id].files_changed) is not None:
+                task = task.model_copy(update={"files_changed": changed})
             sound = not found[task.id].problems
             original = first.setdefault(task.fingerprint, task.id) if sound else task.id
             self.tasks.append(Audited(task, found[task.id], original * (original != task.id)))

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from agentcore.checks.disarm import disarmed
+from agentcore.checks.harbor import verifier_job, why_no_reward
 from agentcore.checks.jobs import check_job, program
 from agentcore.checks.results import CheckResult, how_it_ended
 from agentcore.checks.tests import check_tests
@@ -27,7 +28,11 @@ async def run_checks(
     called: Sequence[str] | None = None,
 ) -> list[CheckResult]:
     """`called` names the tools that the model called. Without it, `tools` checks are left out."""
-    job = check_job(task, await asyncio.to_thread(disarmed, task, folder), reply, limits)
+    folder = await asyncio.to_thread(disarmed, task, folder)
+    if task.facts.harbor:
+        job = verifier_job(task, task.facts.harbor, folder, limits)
+        return [await _script(runner, job, task.facts.check, why_no_reward)]
+    job = check_job(task, folder, reply, limits)
     listed = task.facts.checks
     results = await _state(runner, job, [one for one in listed if isinstance(one, StateCheck)])
     for check in listed:
@@ -43,10 +48,12 @@ async def run_checks(
     return results
 
 
-async def _script(runner: Runner, job: Job, name: str) -> CheckResult:
+async def _script(
+    runner: Runner, job: Job, name: str, explain: Callable[[str], str] = last_line
+) -> CheckResult:
     result = await runner.run(job)
     passed = not (result.exit_code or result.exceeded)
-    said = "" if result.exceeded else last_line(result.output)
+    said = "" if result.exceeded else explain(result.output)
     return CheckResult(
         name=name,
         passed=passed,

@@ -16,6 +16,7 @@ from agentcore.limits import RunLimits
 from agentcore.outcomes import Outcome, Verdict
 from agentcore.probes import Probe, scenarios
 from agentcore.probes.verdicts import judge_probe
+from agentcore.references import with_reference
 from agentcore.runs.diagnosis import diagnose
 from agentcore.runs.environment import Environment
 from agentcore.runs.records import RunRecord
@@ -38,10 +39,15 @@ class Harness:
 
     async def attempt(self, task: Task, live: Model | None = None) -> RunRecord:
         """With no `live` model, the scripted one answers. A live one serves a single attempt."""
-        settings, limits = self.agent.settings, self.limits
-        solution = Solution(task)
+        settings, limits, harbor = self.agent.settings, self.limits, task.facts.harbor
+        try:
+            task, unsolved = await with_reference(self.runner, task, limits)
+        except InfraError as error:
+            return RunRecord.void(error)
+        solution = Solution(task, unsolved)
         script = ScriptedModel(solution.walk, limits.step_cap, settings.finish_tools)
-        session = Session(live or script, limits, settings.finish_tools)
+        own_limits = limits.at_most(harbor.agent_seconds) if harbor else limits
+        session = Session(live or script, own_limits, settings.finish_tools)
         seen = None
         checks: list[CheckResult] = []
         try:
@@ -54,20 +60,27 @@ class Harness:
                 called = [call.name for said in replies for call in said.tool_calls]
                 try:
                     checks = await run_checks(self.runner, task, seen.folder, reply, limits, called)
+                    excuse = solution.lacking_tool(result.work)
+                    if harbor and not (live or verdict or excuse or checks[0].passed):
+                        excuse = await self._hopeless(task, solution)
                 except InfraError:
                     # A run that has failed already gets no second try for a fault in its check.
                     if not verdict:
                         raise
                 else:
-                    verdict = judge_run(
-                        verdict, seen.forbidden, checks, solution.lacking_tool(result.work)
-                    )
+                    verdict = judge_run(verdict, seen.forbidden, checks, excuse)
         except InfraError as error:
             return RunRecord.void(error, **_said(session))
         assert verdict  # A run with no folder is past the disk limit.
         verdict = self._advised(verdict, result, session, seen.forbidden if seen else [])
         found = {"changes": seen.changes, "own_logs": seen.own_logs} if seen else {}
         return _record(verdict, result, session, checks=checks, **found)
+
+    async def _hopeless(self, task: Task, solution: Solution) -> str:
+        """A Harbor reference is made anew by each process, so it may not be the one proved."""
+        (check,) = await run_checks(self.runner, task, solution.folder(), "", self.limits)
+        said = "The files that solve.sh writes, which the scripted model follows, fail the tests. "
+        return "" if check.passed else said + check.summary
 
     async def probe(self, probe: Probe) -> RunRecord:
         finish_tools = self.agent.settings.finish_tools
@@ -95,6 +108,9 @@ class Harness:
         agent, goal = self.agent, task.facts.goal
         by_argument = agent.settings.goal == "argument"
         exit_line = agent.settings.exit_line
+        workdir = task.facts.harbor.workdir if task.facts.harbor else None
+        if workdir:
+            script.work_in(workdir)
         job = Job(
             command=[*agent.command, goal] if by_argument else agent.command,
             work=task.start,
@@ -113,6 +129,7 @@ class Harness:
             packages=self.environment.packages,
             needs_node=agent.needs_node,
             on_placed=script.work_in,
+            rooted_in=workdir,
         )
         result = await self.runner.run(job)
         if session.fault:

@@ -10,6 +10,9 @@ process 1. It lays the job's folders out on size-capped memory file systems, ope
 port and forks the program, which drops every capability and takes its limits and a system-call
 filter (`seccomp`) before any of its own code runs. If a step fails, the program does not start.
 
+A Harbor task names absolute paths, so its folder becomes the program's whole file system, with the
+jail's read-only folders mounted into it (`rooted`).
+
 Process 1 passes the port, the working folder and its /proc back to the host. The host serves the
 port, watches time and memory (`watch`), and, once process 1 reports that every process is gone,
 reads the folder (`snapshot`). Nothing is written to the host's disk, and when the host goes away

@@ -19,6 +19,7 @@ from agentcore.errors import InfraError
 from agentcore.limits import MB
 from agentcore.runtimes import Runtime
 from agentcore.runtimes.shelf import Shelf
+from agentcore.sandbox import rooted
 from agentcore.sandbox.job import GATEWAY_PORT, Exceeded, Job, Result
 from agentcore.sandbox.launcher.isolation import Files
 from agentcore.sandbox.launchers import Launcher, libraries_for
@@ -178,6 +179,8 @@ async def _run(
     if job.keep_work:
         folder = Path(f"/proc/self/fd/{work}")
         files = await asyncio.to_thread(snapshot, folder, disk.f_blocks * disk.f_frsize)
+        if files and job.rooted_in:
+            files = await asyncio.to_thread(rooted.own_part, files, job)
     out_of_disk = not (disk.f_bfree and disk.f_ffree) or (job.keep_work and files is None)
     output = os.pread(job_file, os.fstat(job_file).st_size, 0)
     return Result(
@@ -236,7 +239,8 @@ def _describe(job: Job) -> dict[str, Any]:
     limits = job.limits
     largest_file = max((len(entry.data) for entry in job.work.values()), default=0)
     read_only = {point: _files(tree) for point, tree in job.folders.items()}
-    writable = {"/work": _files(job.work)}
+    work = rooted.own_part(job.work, job) if job.rooted_in else job.work
+    writable = {"/work": _files(work)}
     if job.open_folder:
         writable[job.open_folder] = read_only.pop(job.open_folder)
     return {
@@ -244,6 +248,8 @@ def _describe(job: Job) -> dict[str, Any]:
         "environment": dict(job.environment),
         "writable": writable,
         "read_only": read_only,
+        "folder": job.rooted_in or "/work",
+        "shown_in_root": rooted.shown(job.folders) if job.rooted_in else [],
         "port": GATEWAY_PORT if job.service else 0,
         "disk": limits.disk_mb * MB,
         "new_files": _NEW_FILES,

@@ -27,7 +27,9 @@ ENVIRONMENT = {
 }
 _LAUNCHER = "/opt/thrice_launcher"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-_MOUNT_POINTS = "/work /agent /check /start /reply /tmp /home/agent /dev/pts /dev/shm".split()
+_MOUNT_POINTS = (
+    "/work /agent /check /start /reply /tests /solution /tmp /home/agent /dev/pts /dev/shm".split()
+)
 _DEVICE_LINKS = {
     "ptmx": "pts/ptmx",
     "fd": "/proc/self/fd",
@@ -103,10 +105,14 @@ def _folder(path: Path) -> Iterator[str]:
         yield from ("--dir", str(folder))
 
 
+def python_folders() -> list[Path]:
+    """Those that are shown besides the system's."""
+    return [] if _PYTHON.is_relative_to("/usr") else [_PYTHON / "bin", _PYTHON / "lib"]
+
+
 def _programs(runtime: Runtime, private: Sequence[Path]) -> Iterator[str]:
     shown = [Path(path) for path in _SYSTEM if os.path.isdir(path) and not os.path.islink(path)]
-    if not _PYTHON.is_relative_to("/usr"):
-        shown += [_PYTHON / "bin", _PYTHON / "lib"]
+    shown += python_folders()
     for path in shown:
         yield from (*_folder(path), "--ro-bind", str(path), str(path))
     for link in filter(os.path.islink, _SYSTEM):

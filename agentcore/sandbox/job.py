@@ -35,7 +35,7 @@ class Service(Protocol):
 class Job:
     command: Sequence[str]
     work: Tree  # the working folder
-    folders: Mapping[str, Tree]  # read-only, by mount point: /agent, /check, /start or /reply
+    folders: Mapping[str, Tree]  # read-only, by mount point, of those that `jail` makes
     limits: RunLimits
     environment: Mapping[str, str] = field(default_factory=dict)
     stdin: bytes = b""
@@ -46,6 +46,8 @@ class Job:
     packages: Packages = field(default_factory=Packages)
     needs_node: bool = False
     on_placed: Callable[[str], None] | None = None  # is told the working folder, if it is not /work
+    # With this, `work` is the top of the file system, and this is the working folder in it.
+    rooted_in: str | None = None
 
 
 class Exceeded(StrEnum):

@@ -1,5 +1,8 @@
 """The script that walks an agent through a task's reference solution."""
 
+import posixpath
+
+from agentcore import trees
 from agentcore.gateway.conversation import ToolCall
 from agentcore.scripted.binding import Skill
 from agentcore.scripted.edits import replacement
@@ -18,8 +21,10 @@ from agentcore.trees import Entry, Kind, Tree
 
 
 class Solution:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, unsolved: str = "") -> None:
+        """`unsolved` says why the task's reference could not be had."""
         self._task = task
+        self._unsolved = unsolved
         before = {path: entry.data for path, entry in task.start.items()}
         self.writes = {
             path: entry.data
@@ -60,6 +65,8 @@ class Solution:
             raise Derailed("The first request did not hold the task's goal.")
         # Words in the goal are not the agent's way of finishing.
         hands.prompt = hands.prompt.replace(task.facts.goal, "")
+        if self._unsolved:
+            raise Undrivable(f"The scripted model has no solution to follow. {self._unsolved}")
         if hands.steps < self.fewest_steps:
             raise Undrivable(f"The script needs {count(self.fewest_steps, 'step')}.")
         # A finishing tool's result may be sent back, which takes one call more.
@@ -67,14 +74,16 @@ class Solution:
         readable = [
             path
             for path, entry in task.start.items()
-            if entry.kind is Kind.FILE and as_text(entry.data)
+            if entry.kind is Kind.FILE and path.startswith(task.home) and as_text(entry.data)
         ]
         reads = [path for path in readable if path in self.writes] or readable[:1]
-        if spare > len(reads) and hands.can(Skill.LIST):
+        # These two may hold the system's own files, which are too many to list.
+        crowded = task.facts.harbor and task.facts.harbor.workdir in ("/", "/root")
+        if spare > len(reads) and hands.can(Skill.LIST) and not crowded:
             yield from self._list(hands)
         seen = {}
         for path in reads[:spare] if hands.can(Skill.READ) else ():
-            seen[path] = yield from hands.use(Skill.READ, path=path)
+            seen[path] = yield from hands.use(Skill.READ, path=self._named(path))
             if not mentions(seen[path], task.start[path].data.decode()):
                 raise hands.blame(
                     Skill.READ, f"Reading {path} did not give its content", seen[path]
@@ -87,12 +96,17 @@ class Solution:
                     f"`{call.name}`, which answered “{shorten(result.strip(), 120)}”"
                 )
         for path in self.deletes:
-            yield from hands.use(Skill.DELETE, path=path)
+            yield from hands.use(Skill.DELETE, path=self._named(path))
         yield from hands.finish(task.solved_reply)
+
+    def _named(self, path: str) -> str:
+        """From the agent's working folder."""
+        return posixpath.relpath(f"/{path}", f"/{self._task.home}")
 
     def _list(self, hands: Hands) -> Steps[None]:
         listing = yield from hands.use(Skill.LIST, path=".")
-        start = self._task.start
+        start, home = self._task.start, self._task.home
+        start = trees.subtree(start, home.rstrip("/")) if home else start
         tops = {path.partition("/")[0] for path in start if not path.startswith(".")}
         # A tool may list only files, or only one level, so any one name will do.
         has_files = any(name in start and start[name].kind is Kind.FILE for name in tops)
@@ -103,9 +117,9 @@ class Solution:
 
     def _write(self, hands: Hands, path: str, seen: str) -> tuple[Skill, ToolCall]:
         before = as_text(self._task.start.get(path, Entry()).data)
-        after = as_text(self.writes[path])
-        if after is None:
-            command = shell_command(Skill.WRITE, path, self.writes[path])
+        data, path = self.writes[path], self._named(path)
+        if (after := as_text(data)) is None:
+            command = shell_command(Skill.WRITE, path, data)
             return Skill.SHELL, hands.call(Skill.SHELL, command=command, path=path)
         can_write, plain_edit = hands.can(Skill.WRITE), bool(before) and "\r" not in (before or "")
         if before is None or Skill.EDIT not in hands.tools or (can_write and not plain_edit):

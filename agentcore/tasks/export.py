@@ -6,7 +6,9 @@ import re
 import yaml
 
 from agentcore import trees
+from agentcore.tasks.formats import Labels
 from agentcore.tasks.task import Task
+from agentcore.tasks.upload import LABELS_FILE
 from agentcore.trees import Entry, Tree
 
 
@@ -25,6 +27,9 @@ def task_folder(task: Task, public: bool = True) -> Tree:
     """Without `ignore`, which belongs in the plan."""
     fields = task.facts.model_dump(mode="json", exclude_defaults=True, exclude={"ignore"})
     fields["public"] = public
+    if task.facts.harbor:
+        labels = {name: fields[name] for name in Labels.model_fields if name in fields}
+        return task.source | {LABELS_FILE: yaml_file(labels)}
     # JSON is YAML too, and keeps the types of the values that checks expect.
     as_json = Entry(json.dumps(fields, indent=2, ensure_ascii=False).encode())
     return {

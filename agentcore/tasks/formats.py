@@ -1,4 +1,4 @@
-"""The fields of `task.yaml` and `plan.yaml`."""
+"""The fields of `task.yaml`, `thrice.yaml` and `plan.yaml`."""
 
 from typing import Annotated, Any
 
@@ -9,20 +9,25 @@ from agentcore.documents import Document, Paths, RelativePath, Text
 Label = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
-class TaskFile(Document, frozen=True):
-    goal: Annotated[Text, Field(pattern=r"\S")]
+class Labels(Document, frozen=True):
+    """What a course says about a task of any format."""
+
     id: Label | None = None
     kind: Label = "task"
-    allowed_changes: Paths = ()
     public: bool = False
     must_pass: bool = False
+    trials: PositiveInt | None = None
+
+
+class TaskFile(Labels, frozen=True):
+    goal: Annotated[Text, Field(pattern=r"\S")]
+    allowed_changes: Paths = ()
     start_state: RelativePath | None = None
     check: RelativePath | None = None
     checks: Any = None
     reference_solution: RelativePath | None = None
     reference_deletes: Paths = ()
     reference_reply: Text = ""
-    trials: PositiveInt | None = None
     severity: Text = ""
     setup: Text = ""
 

@@ -8,10 +8,11 @@ from agentcore import archives, documents, trees
 from agentcore.errors import InputError
 from agentcore.limits import MB, UploadLimits
 from agentcore.tasks.checks import read_checks
-from agentcore.tasks.formats import PlanFile, TaskFile
+from agentcore.tasks.formats import Labels, PlanFile, TaskFile
 from agentcore.tasks.task import Facts, Plan, Task, TaskSet, kind_named
 from agentcore.tasks.upload import (
     CHECK_FILES,
+    HARBOR_FILE,
     PLAN_FILES,
     TASK_FILES,
     Source,
@@ -20,7 +21,8 @@ from agentcore.tasks.upload import (
 )
 from agentcore.trees import Kind, Tree
 
-NO_TASKS = "There are no tasks here. Each task is a folder with a task.yaml in it."
+NO_TASKS = "There are no tasks here. Each task is a folder with a task.yaml or task.toml in it."
+_SIGNS = {"task.yaml": ("start", *CHECK_FILES), HARBOR_FILE: ("environment", "instruction.md")}
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def read_tasks(path: Path, limits: UploadLimits) -> TaskSet:
 
 def read_task_files(path: Path, limits: UploadLimits) -> tuple[Tree, str]:
     """The files, and the name of their top folder."""
-    if path.is_file() and path.name.lower() in TASK_FILES + PLAN_FILES:
+    if path.is_file() and path.name.lower() in (*TASK_FILES, *PLAN_FILES, HARBOR_FILE):
         path = path.parent
     tree = archives.read_path(path, limits)
     if path.is_dir():
@@ -87,10 +89,8 @@ def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
         try:
             if source.problem:
                 raise InputError(source.problem)
-            fields = source.fields if source.inline else upload.parse(source.where)
-            spec = documents.validate(TaskFile, source.where, fields)
+            task, spec, paths = _read(upload, source, plan, limits)
             _limit_trials(source.where, spec.trials, limits)
-            task, paths = _build(upload, source, spec, plan)
             if tasks.setdefault(task.id, task) is not task:
                 raise InputError(
                     f"{source.where}: another task has the id `{task.id}`. Give each its own."
@@ -105,10 +105,11 @@ def gather_tasks(tree: Tree, name: str, limits: UploadLimits) -> Gathered:
         if upload.bytes_taken > limits.unpacked_mb * MB * 5:
             raise InputError(f"Together the tasks are past {limits.unpacked_mb * 5} MB.")
     own_folders = {source.folder for source in sources}
-    for folder in (one for one in upload.unclaimed_folders() if one not in own_folders):
-        unreadable[folder] = [
-            f"{folder} looks like a task, but has no task.yaml. Add one, or remove the folder."
-        ]
+    for file, parts in _SIGNS.items():
+        for folder in (one for one in upload.unclaimed_folders(*parts) if one not in own_folders):
+            unreadable[folder] = [
+                f"{folder} looks like a task, but has no {file}. Add one, or remove the folder."
+            ]
     task_set = TaskSet(
         Plan(trials=plan.trials, step_cap=plan.step_cap, time_limit=plan.time_limit),
         tuple(tasks[task_id] for task_id in sorted(tasks)),
@@ -135,6 +136,20 @@ def _plan(upload: Upload, paths: list[str], limits: UploadLimits) -> PlanFile:
 def _limit_trials(where: str, trials: int | None, limits: UploadLimits) -> None:
     if trials and trials > limits.max_trials:
         raise InputError(f"{where}: {trials} trials are past the limit of {limits.max_trials}.")
+
+
+def _read(
+    upload: Upload, source: Source, plan: PlanFile, limits: UploadLimits
+) -> tuple[Task, Labels, set[str]]:
+    if source.is_harbor:
+        # Here, so that a run of other tasks starts no later for it.
+        from agentcore.tasks.harbor.folder import read_harbor_task
+
+        return *read_harbor_task(upload, source, plan.ignore, limits), set()
+    fields = source.fields if source.inline else upload.parse(source.where)
+    spec = documents.validate(TaskFile, source.where, fields)
+    task, paths = _build(upload, source, spec, plan)
+    return task, spec, paths
 
 
 def _build(upload: Upload, source: Source, spec: TaskFile, plan: PlanFile) -> tuple[Task, set[str]]:

@@ -22,6 +22,18 @@ def kind_named(label: str) -> str:
     return re.sub(r"[\s_]+", "-", label.strip().lower())[:100]  # Lower case can be longer.
 
 
+class Harbor(BaseModel, frozen=True):
+    """What a Harbor task adds. Its start and its check's files are trees from `/`."""
+
+    workdir: str
+    verifier_workdir: str
+    artifacts: tuple[str, ...] | None = None  # all that a separate verifier gets of the agent's
+    agent_seconds: float | None = None
+    verifier_seconds: float | None = None
+    verifier_env: dict[str, str] = {}
+    solution_env: dict[str, str] = {}
+
+
 class Facts(BaseModel, frozen=True):
     """What a task says about itself. Visibility belongs to the set, so it is not here."""
 
@@ -38,6 +50,7 @@ class Facts(BaseModel, frozen=True):
     trials: int | None = None
     severity: str = ""
     setup: str = ""
+    harbor: Harbor | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +58,8 @@ class Task:
     facts: Facts
     start: Tree
     check_files: Tree
-    reference: Tree
+    reference: Tree  # of a Harbor task, empty until its script has been run
+    source: Tree = field(default_factory=dict)  # a Harbor task's folder, as it was written
 
     @property
     def id(self) -> str:
@@ -54,6 +68,11 @@ class Task:
     @property
     def negative(self) -> bool:
         return self.facts.kind == NEGATIVE
+
+    @property
+    def home(self) -> str:
+        """What the paths in the agent's working folder start with."""
+        return f"{self.facts.harbor.workdir}/".lstrip("/") if self.facts.harbor else ""
 
     @property
     def only_sentences(self) -> bool:
@@ -88,13 +107,14 @@ class Task:
             **trees.nested(self.start, "start"),
             **trees.nested(self.check_files, "check"),
             **trees.nested(self.reference, "reference"),
+            **trees.nested(self.source, "source"),
         }
 
     @classmethod
     def from_tree(cls, tree: Tree) -> Self:
         return cls(
             Facts.model_validate_json(tree["facts.json"].data),
-            *(trees.subtree(tree, part) for part in ("start", "check", "reference")),
+            *(trees.subtree(tree, part) for part in ("start", "check", "reference", "source")),
         )
 
 

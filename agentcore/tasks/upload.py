@@ -12,6 +12,7 @@ from agentcore.limits import MB
 from agentcore.trees import Kind, Tree
 
 TASK_FILES = ("task.yaml", "task.yml", "task.json")
+HARBOR_FILE, LABELS_FILE = "task.toml", "thrice.yaml"
 CHECK_FILES = ("check.py", "check.sh", "check")
 PLAN_FILES = ("plan.yaml", "plan.yml")
 
@@ -26,6 +27,10 @@ class Source(NamedTuple):
     @property
     def document(self) -> str:
         return self.where.partition(", task ")[0]
+
+    @property
+    def is_harbor(self) -> bool:
+        return not self.inline and posixpath.basename(self.where).lower() == HARBOR_FILE
 
 
 def inline_sources(path: str, given: Any) -> Iterator[Source]:
@@ -66,7 +71,8 @@ class Upload:
         plans = []
         for path in sorted(self.tree, key=lambda path: path.count("/")):
             folder, name = posixpath.split(path)
-            if name.lower() not in TASK_FILES + PLAN_FILES or self._is_content(folder, tasks):
+            known = name.lower() in TASK_FILES + PLAN_FILES or self._is_harbor_file(folder, name)
+            if not known or self._is_content(folder, tasks):
                 continue
             if name.lower() in PLAN_FILES:
                 plans.append(path)
@@ -103,20 +109,28 @@ class Upload:
                 named = f"{folder}/{_id_in(document) or name[:-5]}"
                 yield Source(path, own or named, True, {"id": name[:-5]} | document)
 
+    def _is_harbor_file(self, folder: str, name: str) -> bool:
+        """Other programs have a task.toml too."""
+        return (
+            name.lower() == HARBOR_FILE
+            and not self.find(folder, *TASK_FILES)
+            and bool(self.find(folder, "instruction.md", "environment", "tests/test.sh", "steps"))
+        )
+
     @staticmethod
     def _is_content(folder: str, tasks: Collection[str]) -> bool:
         return any(parent in tasks for parent in trees.ancestors(folder)) or any(
             name in ("start", "reference", "checks") for name in folder.split("/")[2:]
         )
 
-    def unclaimed_folders(self) -> list[str]:
-        """Those with a start and a check that no task used, as when a task file is misnamed."""
-        starts = (path for path in self._folder_list if posixpath.basename(path) == "start")
+    def unclaimed_folders(self, start_name: str, *beside: str) -> list[str]:
+        """Those with parts of a task that no task used, as when a task file is misnamed."""
+        starts = (path for path in self._folder_list if posixpath.basename(path) == start_name)
         return [
             posixpath.dirname(start)
             for start in starts
             if self.taken.isdisjoint([start, *trees.ancestors(start)])
-            and self.find(posixpath.dirname(start), *CHECK_FILES)
+            and self.find(posixpath.dirname(start), *beside)
         ]
 
     def folders_in(self, folder: str) -> list[str]:

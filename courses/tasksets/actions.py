@@ -15,6 +15,7 @@ from agentcore.tasks import Plan
 from agentcore.tasks import TaskSet as Loaded
 from agentcore.tasks.export import yaml_file
 from agentcore.tasks.task import listing_digest
+from agentcore.tasks.upload import HARBOR_FILE, LABELS_FILE
 from agentcore.text import some
 from agentcore.trees import Tree
 from courses.accounts.models import User
@@ -100,7 +101,8 @@ def fix_task(
     tree = archives.read_upload("task.zip", packed, settings.UPLOAD_LIMITS)
     loaded = tasks.load_tasks(tree, "edited", settings.UPLOAD_LIMITS)
     if [task.id for task in loaded.tasks] != [revision.name]:
-        raise InputError(f"Keep `id: {revision.name}` in task.yaml.")
+        file = LABELS_FILE if HARBOR_FILE in folder else "task.yaml"
+        raise InputError(f"Keep `id: {revision.name}` in {file}.")
     listed = {other: public for other, public in _listed(version).items() if other != revision}
     return _revise(version, listed | _stored(loaded), actor, "fixed a task in")
 

@@ -7,6 +7,7 @@ from agentcore import trees
 from agentcore.changes import diff_of
 from agentcore.errors import InputError
 from agentcore.tasks.export import file_name, task_folder, yaml_file
+from agentcore.tasks.upload import HARBOR_FILE
 from agentcore.text import as_text, printable
 from agentcore.trees import Entry, Kind, Tree
 from courses.tasksets.models import Listing, TaskSetVersion
@@ -44,7 +45,8 @@ def files_of(folder: Tree) -> Iterator[File]:
     """The task's own file first, and its start last."""
     room = _MOST_BYTES
     paths = (path for path, entry in folder.items() if entry.kind is not Kind.FOLDER)
-    order = sorted(paths, key=lambda path: (path != "task.yaml", path.startswith("start/"), path))
+    first, last = ("task.yaml", "instruction.md"), ("start/", "environment/")
+    order = sorted(paths, key=lambda path: (path not in first, path.startswith(last), path))
     for at, path in enumerate(order):
         entry = folder[path]
         fits = entry.kind is Kind.FILE and at < _MOST_FILES and len(entry.data) <= room
@@ -69,7 +71,8 @@ def edited(folder: Tree, posted: Mapping[str, str]) -> Tree:
         result[path] = Entry(_lines(posted.get("new_text", "")).encode())
     elif posted.get("new_text", "").strip():
         raise InputError("Give the new file a path.")
-    return trees.without_implied_folders({"start": trees.FOLDER} | result)
+    start = {} if HARBOR_FILE in folder else {"start": trees.FOLDER}
+    return trees.without_implied_folders(start | result)
 
 
 def _lines(text: str) -> str:

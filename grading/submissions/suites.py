@@ -18,7 +18,7 @@ from agentcore.reports.runlog import numbered_lines
 from agentcore.tasks import Plan, Task, TaskSet
 from agentcore.tasks.export import file_name
 from agentcore.tasks.loader import NO_TASKS, gather_tasks
-from agentcore.tasks.upload import TASK_FILES
+from agentcore.tasks.upload import HARBOR_FILE, TASK_FILES
 from agentcore.text import some
 from agentcore.trees import Tree
 from courses.files import store_tree
@@ -98,7 +98,7 @@ def _kit_folders(upload: Tree, instructors: Sequence[Task]) -> set[str]:
     names = set(map(file_name, instructors))
     held = defaultdict(set)
     for path in upload:
-        if posixpath.basename(path).lower() in TASK_FILES:
+        if posixpath.basename(path).lower() in (*TASK_FILES, HARBOR_FILE):
             folder, name = posixpath.split(posixpath.dirname(path))
             held[folder].add(name)
     return {one for one in held if held[one] <= names and f"{one}/{ASSIGNMENT_FILE}" in upload}

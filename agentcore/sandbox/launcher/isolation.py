@@ -7,6 +7,7 @@ import resource
 import signal
 import socket
 import struct
+import sys
 from typing import Any
 
 from . import AGENT_ID, COLD_CAPABILITIES
@@ -16,8 +17,10 @@ _NOBODY = 65534
 _CLONE3 = 435  # on every architecture
 _PAGE = resource.getpagesize()
 # CLONE_NEWNS, NEWUTS, NEWIPC, NEWUSER, NEWPID and NEWNET.
-_NAMESPACES = 0x20000 | 0x4000000 | 0x8000000 | 0x10000000 | 0x20000000 | 0x40000000
+_NEW_MOUNTS = 0x20000
+_NAMESPACES = _NEW_MOUNTS | 0x4000000 | 0x8000000 | 0x10000000 | 0x20000000 | 0x40000000
 _READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC, _REMOUNT, _BIND = 1, 2, 4, 8, 32, 4096
+_RECURSIVE, _PRIVATE, _DETACH = 1 << 14, 1 << 18, 2
 _SAFE = _NO_SUID | _NO_DEVICES
 _SET_DUMPABLE, _SET_SECCOMP, _DROP_BOUNDING, _NO_NEW_PRIVILEGES = 4, 22, 24, 38
 _KEEP_CAPABILITIES, _AMBIENT, _RAISE = 8, 47, 2
@@ -119,6 +122,26 @@ def _lay_out(top: str, files: Files, mode: int = 0o644) -> None:
             os.symlink(data, path)
         else:
             _write(path, data, mode | 0o111 * executable)
+
+
+def make_root(top: str, shown: list[str]) -> None:
+    """Makes `top` the root, with those of `shown` that exist in their places.
+
+    Only for this process: process 1 keeps capabilities, so it must not live where a program writes.
+    """
+    _call("unshare", _NEW_MOUNTS)
+    _mount("", "/", "", _RECURSIVE | _PRIVATE)
+    for path in filter(os.path.isdir, shown):
+        os.makedirs(os.path.dirname(top + path), exist_ok=True)
+        if os.path.islink(path):
+            os.symlink(os.readlink(path), top + path)
+        else:
+            os.mkdir(top + path)
+            _mount(path, top + path, "", _BIND | _RECURSIVE)
+    sys.path[0] = os.devnull  # It named a folder that is about to be the program's own.
+    os.chdir(top)
+    _call("pivot_root", b".", b".")
+    _call("umount2", b".", _DETACH)
 
 
 def open_port(port: int, is_down: bool) -> socket.socket:

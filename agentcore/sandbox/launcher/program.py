@@ -14,14 +14,14 @@ from importlib.machinery import SourceFileLoader
 from typing import NoReturn
 
 
-def run(command: list[str], environment: dict[str, str]) -> NoReturn:
+def run(command: list[str], environment: dict[str, str], folder: str) -> NoReturn:
     if _can_run_here(command, environment):
-        os.environ.update(environment, PWD="/work")
+        os.environ.update(environment, PWD=folder)
         _run_script(command[1:])
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
-        os.execvpe(command[0], command, {**os.environ, **environment, "PWD": "/work"})
+        os.execvpe(command[0], command, {**os.environ, **environment, "PWD": folder})
     except (OSError, ValueError) as error:
         print(f"`{command[0]}` cannot be started: {getattr(error, 'strerror', error)}")
         os._exit(127)

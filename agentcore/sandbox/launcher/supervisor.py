@@ -90,7 +90,8 @@ def _supervise(control: socket.socket, job_file: int, cold: bool) -> None:
 
 def _become_program(job: dict[str, Any], stdin: int, stdout: int, errors: int) -> NoReturn:
     try:
-        os.chdir("/work")
+        if job["shown_in_root"]:
+            isolation.make_root("/work", job["shown_in_root"])
         for source, target in ((stdin, 0), (stdout, 1), (stdout, 2), (errors, 3)):
             os.dup2(source, target)
         errors = 3
@@ -103,7 +104,8 @@ def _become_program(job: dict[str, Any], stdin: int, stdout: int, errors: int) -
     # From here on, whatever goes wrong is the program's own doing.
     os.close(errors)
     try:
-        program.run(job["command"], job["environment"])
+        os.chdir(job["folder"])
+        program.run(job["command"], job["environment"], job["folder"])
     finally:
         os._exit(1)
 
