@@ -3,7 +3,7 @@ import re
 from fractions import Fraction
 from pathlib import Path
 
-from agentcore.cli.options import add_json
+from agentcore.cli.options import add_json, add_scorer
 from agentcore.errors import InputError
 from agentcore.limits import UploadLimits
 from agentcore.outcomes import Outcome
@@ -26,7 +26,7 @@ def _percent(text: str) -> Fraction:
 def configure(parser: argparse.ArgumentParser) -> None:
     for name in ("old", "new"):
         parser.add_argument(
-            name, type=Path, metavar=name.upper(), help="a run log or results folder"
+            name, type=Path, metavar=name.upper(), help="a run log, Inspect log or results folder"
         )
     parser.add_argument("--min-rate", type=_percent, metavar="PCT", help="of runs that must pass")
     parser.add_argument(
@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--must-pass", action="append", default=[], metavar="ID", help="a task; may be repeated"
     )
+    add_scorer(parser)
     add_json(parser)
 
 
@@ -42,7 +43,8 @@ def execute(options: argparse.Namespace) -> int:
     if (options.min_rate or 0) > 100:
         raise InputError("--min-rate cannot be over 100.")
     old, new = (
-        read_log(path, UploadLimits.from_environment()) for path in (options.old, options.new)
+        read_log(path, UploadLimits.from_environment(), options.scorer)
+        for path in (options.old, options.new)
     )
     found = compare(
         old,

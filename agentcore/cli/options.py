@@ -22,6 +22,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
+def add_scorer(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scorer", metavar="NAME", help="which score of an Inspect log decides, if it has several"
+    )
+
+
 def add_no_sandbox(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-sandbox",

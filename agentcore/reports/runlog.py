@@ -70,8 +70,8 @@ class RunLine(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whit
     versions: dict[str, str] | None = None
 
 
-def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
-    """The last line of each trial, from a log or from the results folder that holds one."""
+def read_log(path: Path, limits: UploadLimits, scorer: str | None = None) -> list[RunLine]:
+    """The last line of each trial, from our log or Inspect's, or from a results folder."""
     path = path / LOG if path.is_dir() else path
     try:
         if path.stat().st_size > limits.upload_mb * MB:
@@ -79,6 +79,11 @@ def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+    if data.startswith(b"PK\3\4") or _is_inspects(data):
+        from agentcore.reports.inspect_logs.reading import read_inspect_log
+
+        return read_inspect_log(str(path), data, scorer, limits)
 
     latest: dict[tuple[str, int], tuple[int, RunLine]] = {}
     for number, line in numbered_lines(str(path), data):
@@ -90,6 +95,15 @@ def read_log(path: Path, limits: UploadLimits) -> list[RunLine]:
             )
         latest[line.task, line.trial] = number, line
     return [line for _, line in latest.values()]
+
+
+def _is_inspects(data: bytes) -> bool:
+    """Whatever its encoding, and even if it is cut short."""
+    plain = data.replace(b"\0", b"")
+    if not re.match(rb"\W*\{", plain[:100]) or not re.search(rb'"eval"\s*:\s*\{', plain):
+        return False
+    first = plain.lstrip().partition(b"\n")[0]
+    return b'"outcome"' not in first or b'"samples"' in first
 
 
 def numbered_lines(path: str, data: bytes) -> list[tuple[int, RunLine]]:

@@ -14,6 +14,19 @@ from courses.sheets.cells import Cell, csv_lines
 from grading.submissions.models import Submission
 
 
+def emails_of(submission: Submission) -> list[str]:
+    return sorted(member.email for member in submission.members.all())
+
+
+def folder_of(assignment: Assignment) -> str:
+    return f"{slugify(assignment.title)[:60]}-{assignment.pk}"
+
+
+def team_of(submission: Submission) -> str:
+    names = (email.partition("@")[0] for email in emails_of(submission))
+    return f"{slugify('-'.join(names))[:80]}-{submission.team_id}"
+
+
 def submissions_zip(assignments: Sequence[Assignment]) -> IO[bytes]:
     """Each stays a zip, so that nobody unpacks a student's files unawares."""
     index: list[Sequence[Cell]] = [
@@ -24,10 +37,9 @@ def submissions_zip(assignments: Sequence[Assignment]) -> IO[bytes]:
         for assignment in assignments:
             counting = set(assignment.grades.values_list("submission", flat=True))
             for one in Submission.objects.of_students(assignment).with_members().order_by("pk"):
-                emails = sorted(member.email for member in one.members.all())
-                who = slugify("-".join(email.partition("@")[0] for email in emails))[:80]
+                emails = emails_of(one)
                 counts = one.pk in counting
-                folder = f"{slugify(assignment.title)[:60]}-{assignment.pk}/{who}-{one.team_id}"
+                folder = f"{folder_of(assignment)}/{team_of(one)}"
                 path = f"{folder}/{one.number}{'-counts' * counts}.zip"
                 with open_stored(one.digest) as stored, bundle.open(path, "w") as target:
                     shutil.copyfileobj(stored, target)

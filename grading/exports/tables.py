@@ -113,25 +113,27 @@ def runs_table(assignments: Sequence[Assignment]) -> Iterator[Sequence[Cell]]:
         runs = Run.objects.filter(grading__team__assignment=assignment).exclude(
             purpose=Purpose.AUDIT
         )
-        given = assignment.causes.all()
-        # Staff's, where the student wrote one too.
-        causes = {
-            one.attempt_id: f"{one.category}: {one.line}" for one in given.order_by("by_staff")
-        }
+        causes = causes_of(assignment)
         rows = runs.order_by("grading", "pk").values_list(
             *("grading", "result", "state", "stored_reason", "purpose", "public"),
             *("revision__name", "revision__digest", "revision__kind", "trial", "credit"),
             *(f"result__{name}" for name in _USAGE),
         )
         for grading, result, state, reason, purpose, public, *rest in rows.iterator(2000):
-            outcome = _outcome(state, reason)
+            outcome = outcome_of(state, reason)
             run = [purpose, _yes(public), *rest[:4], outcome, reason or state, *rest[4:]]
             for owner in owners.get(grading, ()):
                 yield [assignment.title, *owner, *run, causes.get(result)]
 
 
+def causes_of(assignment: Assignment) -> dict[int, str]:
+    """By attempt. Staff's, where the student wrote one too."""
+    given = assignment.causes.order_by("by_staff")
+    return {one.attempt_id: f"{one.category}: {one.line}" for one in given}
+
+
 @cache
-def _outcome(state: str, reason: str) -> str:
+def outcome_of(state: str, reason: str) -> str:
     return "indeterminate" if state in UNSETTLED else Run.reason_of(reason).outcome.value
 
 

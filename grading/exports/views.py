@@ -1,10 +1,20 @@
 import base64
+import io
 from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.core.exceptions import ValidationError
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    StreamingHttpResponse,
+)
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
 
 from courses import access
 from courses.assignments.models import Assignment
@@ -13,9 +23,10 @@ from courses.forms import UploadField, act_on, posted
 from courses.rosters.models import Membership, Role
 from courses.sheets.cells import workbook_of
 from courses.sheets.filling import fill_in
-from grading.exports import tables
+from grading.exports import inspect_logs, tables
 from grading.exports.bundles import submissions_zip
 from grading.gradebook.sheet import Sheet, published
+from grading.submissions.models import Submission
 
 
 class LmsForm(forms.Form):
@@ -53,6 +64,9 @@ def exports(request: HttpRequest, course_id: int) -> HttpResponse:
         del form.fields["column"]
     context: dict[str, Any] = {"viewer": viewer, "assignment": assignment, "form": form}
 
+    if assignment:
+        context["counting"] = inspect_logs.choices(assignment)
+
     def fill(fields: dict[str, Any]) -> HttpResponse:
         sheet, file = Sheet(viewer.course, assignments), fields["file"]
         columns = tables.lms_columns(sheet, fields["zero_missing"])
@@ -78,6 +92,16 @@ def export(request: HttpRequest, course_id: int, name: str) -> HttpResponseBase:
     if name == "submissions.zip":
         bundle = submissions_zip(assignments)
         return FileResponse(bundle, as_attachment=True, filename=file_name(title, ending))
+    if name == "inspect.zip":
+        logs = StreamingHttpResponse(
+            inspect_logs.class_zip(assignments), content_type="application/zip"
+        )
+        logs["Content-Disposition"] = (
+            content_disposition_header(True, file_name(title, ending)) or ""
+        )
+        return logs
+    if name == "inspect.json" and assignment:
+        return _inspect_log(assignment, request.GET.get("submission", ""))
     if name not in ("grades.csv", "grades.xlsx"):
         raise Http404
     table = tables.assignment_table if assignment else tables.course_table
@@ -85,3 +109,13 @@ def export(request: HttpRequest, course_id: int, name: str) -> HttpResponseBase:
     return (
         csv_response(title, rows) if ending == "csv" else download(title, ending, workbook_of(rows))
     )
+
+
+def _inspect_log(assignment: Assignment, receipt: str) -> FileResponse:
+    try:
+        submission = get_object_or_404(Submission, team__assignment=assignment, receipt=receipt)
+    except ValidationError:
+        raise Http404 from None
+    if not (log := next(inspect_logs.logs_of(assignment, [submission]), None)):
+        raise Http404("This submission has no runs of an agent.")
+    return FileResponse(io.BytesIO(log.data), as_attachment=True, filename=log.name)

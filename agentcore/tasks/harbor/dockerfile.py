@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from agentcore import globs, roots, trees
 from agentcore.errors import InputError
 from agentcore.limits import MB, UploadLimits
-from agentcore.text import printable, shorten
+from agentcore.text import decoded, printable, shorten
 from agentcore.trees import Kind, Tree
 
 _MOST_LINES = 200
@@ -141,7 +141,7 @@ class Image:
         self._copied += 1
         self._bytes += len(entry.data)
         if (
-            self._copied > self._limits.unpacked_files
+            max(self._copied, len(self._folders)) > self._limits.unpacked_files
             or self._bytes > self._limits.unpacked_mb * MB
         ):
             raise Refused(
@@ -187,7 +187,7 @@ def _split(arguments: str) -> tuple[dict[str, str], list[str]]:
 
 def _without_ignored(context: Tree) -> Tree:
     """By .dockerignore, which may be all that keeps an answer from the agent."""
-    text = context.get(".dockerignore", trees.Entry()).data.decode("utf-8-sig", "replace")
+    text = decoded(context[".dockerignore"].data) if ".dockerignore" in context else ""
     lines = [line.strip() for line in text.splitlines() if line.strip() and line[0] != "#"]
     if len(lines) > _MOST_LINES or any(len(line) > 300 for line in lines):
         raise Refused(f"is past the limit of {_MOST_LINES} lines of 300 characters. Shorten it")

@@ -18,6 +18,8 @@ _TEST = f"{roots.TESTS}/test.sh"
 _LONGEST_GOAL = 30_000  # characters that always fit in one argument of a command
 _CANARY = re.compile(r"(?i)(?=.*canary)(<!--.*-->|#.*)")
 _STOCK_IMAGE = re.compile(r"(ubuntu|debian|python|node)(:[\w.-]+)?")
+# Whatever else lies beside them, such as results, is no part of the revision.
+_PARTS = ("instruction.md", "README.md", "environment", roots.TESTS, roots.SOLUTION)
 _ARTIFACTS = "logs/artifacts"
 _ALWAYS_THERE = dict.fromkeys(("tmp", "logs/agent", _ARTIFACTS, roots.REWARDS), trees.FOLDER)
 
@@ -66,7 +68,7 @@ class _Folder:
         self.files = {
             path: entry
             for path, entry in upload.take(source, source.folder).items()
-            if self._labels != f"{source.folder}/{path}"
+            if path.partition("/")[0] in (*_PARTS, posixpath.basename(source.where))
         }
         for path in self.files:
             if path.endswith("/.harborignore") and not path.startswith("environment/"):
@@ -82,7 +84,7 @@ class _Folder:
         if len(entry.data) > MB:
             raise self.wrong(path, "is past the limit of 1 MB. Shorten it")
         try:
-            return entry.data.decode("utf-8-sig").replace("\r\n", "\n")
+            return re.sub(r"\r\n?", "\n", entry.data.decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise self.wrong(path, "cannot be read as text. Save it as UTF-8") from None
 
