@@ -141,4 +141,6 @@ def _archive(path: str, data: bytes, limits: UploadLimits) -> Log:
         ValueError,
         RuntimeError,
     ) as error:
-        raise InputError(printable(f"{path} is damaged ({error}). Copy it again.")) from None
+        raise InputError(
+            printable(f"{path} is damaged, or is not a run log ({error}). Copy it again.")
+        ) from None
