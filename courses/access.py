@@ -34,12 +34,22 @@ def course_creator(request: HttpRequest) -> User:
     return user
 
 
-def member(request: HttpRequest, course_id: int, at_least: Role = Role.STUDENT) -> Membership:
+def to_change(request: HttpRequest, role: Role) -> Role:
+    """For a page that takes this role to send its forms, and the one below to read."""
+    return role if request.method == "POST" else Role(Role.values[role.rank - 1])
+
+
+def member(
+    request: HttpRequest, course_id: int, at_least: Role = Role.STUDENT, *, archived: bool = False
+) -> Membership:
+    """`archived` is for a form that an archived course still takes."""
     memberships = Membership.objects.active().select_related("course", "user")
     found = get_object_or_404(memberships, course_id=course_id, user=signed_in(request))
     if found.is_staff and request.session.get(AS_STUDENT) == course_id:
         found.role, found.is_pretending = Role.STUDENT, True
     _require(found, at_least)
+    if found.course.archived_at and not (archived or request.method in ("GET", "HEAD")):
+        raise PermissionDenied("This course is archived. An instructor can reopen it in Settings.")
     return found
 
 
@@ -83,6 +93,6 @@ def student(
 
 
 def _require(viewer: Membership, at_least: Role) -> None:
-    if Role.values.index(viewer.role) < Role.values.index(at_least):
+    if Role(viewer.role).rank < at_least.rank:
         hint = " You are viewing the course as a student: end that on its first page."
         raise PermissionDenied(_ONLY[at_least] + hint * viewer.is_pretending)

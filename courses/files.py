@@ -55,6 +55,10 @@ def open_stored(digest: str) -> "File[Any]":
     return default_storage.open(_name(digest))
 
 
+def delete_stored(digest: str) -> None:
+    default_storage.delete(_name(digest))
+
+
 class StorageDown(InfraError):
     """No file can be read for now, which is no fault of the work that wanted one."""
 

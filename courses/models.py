@@ -1,6 +1,6 @@
 """Django looks for models here. Each is defined with its concept."""
 
-from courses.accounts.models import User
+from courses.accounts.models import Token, User
 from courses.assignments.models import Assignment
 from courses.auditlog.models import AuditEntry
 from courses.budgets.models import Budget
@@ -25,5 +25,6 @@ __all__ = [
     "TaskSetVersion",
     "Team",
     "TeamMember",
+    "Token",
     "User",
 ]

@@ -3,6 +3,7 @@
 from grading.appeals.models import Appeal, Remark
 from grading.grades.models import Grade, GradeChange, Override, Pick
 from grading.judge.models import Judge, Judgement
+from grading.lti.models import Column, Connection, Launch, Passback, Platform, Seat, ToolKey
 from grading.mail.models import Letter
 from grading.providers.models import ModelTest
 from grading.publishing.models import Proof
@@ -20,7 +21,9 @@ __all__ = [
     "Attempt",
     "Case",
     "Cause",
+    "Column",
     "Comment",
+    "Connection",
     "Decision",
     "Filing",
     "Grade",
@@ -28,17 +31,22 @@ __all__ = [
     "Grading",
     "Judge",
     "Judgement",
+    "Launch",
     "Letter",
     "Mark",
     "ModelTest",
     "Override",
+    "Passback",
     "Pick",
+    "Platform",
     "Proof",
     "Regrade",
     "Remark",
     "Run",
     "Score",
+    "Seat",
     "Spend",
     "Submission",
+    "ToolKey",
     "Worker",
 ]

@@ -5,6 +5,7 @@ import tempfile
 
 _data = tempfile.TemporaryDirectory(prefix="thrice-tests-")
 os.environ["THRICE_DATA"] = _data.name
+os.environ["AUTHLIB_INSECURE_TRANSPORT"] = "1"  # The tests' own OpenID provider has no TLS.
 if "THRICE_TEST_SERVICES" in os.environ:
     os.environ["STORAGE_URL"] = os.environ["STORAGE_URL"].replace("?", f"/{os.getpid()}?")
 else:

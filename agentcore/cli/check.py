@@ -7,7 +7,8 @@ from typing import Any
 
 from agentcore.audit.examination import Examination, examine
 from agentcore.audit.suite import SuiteAudit, list_tasks
-from agentcore.cli.options import add_json, add_no_sandbox, busy_jobs, open_runner
+from agentcore.cli.options import add_json
+from agentcore.cli.runners import add_no_sandbox, busy_jobs, open_runner
 from agentcore.kit import read_assignment
 from agentcore.limits import RunLimits, UploadLimits
 from agentcore.outcomes import Outcome

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from agentcore import scripted
 from agentcore.agents import read_agent
-from agentcore.cli.options import add_json, add_no_sandbox, busy_jobs, open_runner, positive
+from agentcore.cli.options import add_json, positive
+from agentcore.cli.runners import add_no_sandbox, busy_jobs, open_runner
 from agentcore.errors import InputError
 from agentcore.gateway.address import address_problem
 from agentcore.gateway.conversation import Model

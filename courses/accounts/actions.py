@@ -2,7 +2,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from agentcore.errors import InputError
-from courses.accounts import links
+from courses.accounts import identities, links
 from courses.accounts.models import User
 from courses.auditlog.actions import record
 from courses.rosters.models import Standing
@@ -39,14 +39,14 @@ def appoint_instructor(*, actor: User, email: str, name: str, confirmed: bool = 
 def accept_invitation(
     token: str, *, actor: User | None, name: str = "", password: str = ""
 ) -> User:
-    """`actor` is who is signed in. An account that has a password must be that one."""
+    """`actor` is who is signed in. An account that has joined must be that one."""
     # Hashing is slow, and must not hold the database's write lock.
     hashed = make_password(password or None)
     with transaction.atomic():
         if not (invitation := links.open_invitation(token)):
             raise InputError(_USED)
         user, place = invitation.user, invitation.membership
-        if not user.has_usable_password():
+        if not user.has_joined:
             if place and user.may_create_courses:
                 raise InputError("Open the link from your administrator first, and then this one.")
             user.name, user.password = name, hashed
@@ -71,7 +71,7 @@ def dismiss_instructor(user: User, *, actor: User) -> None:
 
 def issue_reset(email: str, *, actor: User) -> str:
     user = User.objects.filter(email=email.lower()).first()
-    if not (user and user.has_usable_password()):
+    if not (user and user.has_joined):
         raise InputError("Nobody has joined with this address. They need an invitation instead.")
     record("made a reset link for", user, actor=actor, course=None)
     return links.reset_path(user)
@@ -84,5 +84,6 @@ def reset_password(token: str, password: str) -> User:
             raise InputError(_USED)
         user.password = hashed
         user.save(update_fields=["password"])
+        identities.end_other_ways_in(user)
         record("reset the password of", user, actor=user, course=None)
     return user

@@ -1,7 +1,7 @@
 """One-time links. Each is signed, and works only while the thing it is for remains undone.
 
 Staff hand invitations out, so staff could open one. It therefore sets a password only on an
-account that has none, and admits that account only to the one course that it came from. A
+account that nobody has used, and admits that account only to the one course that it came from. A
 reset link does open an account, so only its own address or an administrator is ever given one.
 """
 
@@ -36,9 +36,10 @@ def open_invitation(token: str) -> Invitation | None:
         user_id, key = signing.loads(token, salt="join", max_age=LIFETIME)
     except signing.BadSignature:
         return None
-    user = User.objects.get(pk=user_id)
+    if not (user := User.objects.filter(pk=user_id, erased_at=None).first()):
+        return None
     if not key:
-        return None if user.has_usable_password() else Invitation(user)
+        return None if user.has_joined else Invitation(user)
     place = user.memberships.filter(invitation=key, standing=Standing.INVITED).first()
     return Invitation(user, place) if place else None
 

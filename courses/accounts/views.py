@@ -42,7 +42,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if not (invitation := links.open_invitation(token)):
         return render(request, "account/spent_link.html", status=404)
     actor = request.user if isinstance(request.user, User) else None
-    has_account = invitation.user.has_usable_password()
+    has_account = invitation.user.has_joined
     if has_account and not actor:
         messages.info(
             request,
@@ -92,11 +92,11 @@ def reset_links(request: HttpRequest) -> HttpResponse:
     def issue(fields: dict[str, Any]) -> HttpResponse:
         link = {"path": actions.issue_reset(fields["email"], actor=actor), "user": fields}
         return render(
-            request, "account/reset_links.html", {"form": EmailForm(), "invitation": link}
+            request, "administration/reset_links.html", {"form": EmailForm(), "invitation": link}
         )
 
     form = EmailForm(**posted(request))
-    return act_on(form, issue) or render(request, "account/reset_links.html", {"form": form})
+    return act_on(form, issue) or render(request, "administration/reset_links.html", {"form": form})
 
 
 def _sign_in(request: HttpRequest, user: User, place: Membership | None) -> HttpResponse:
@@ -117,8 +117,8 @@ def instructors(request: HttpRequest) -> HttpResponse:
 
     form = AppointForm(**posted(request))
     people = [
-        (user, None if user.has_usable_password() else links.Invitation(user))
+        (user, None if user.has_joined else links.Invitation(user))
         for user in User.objects.filter(is_instructor=True).order_by("name")
     ]
     context = {"form": form, "people": people}
-    return act_on(form, appoint) or render(request, "account/instructors.html", context)
+    return act_on(form, appoint) or render(request, "administration/instructors.html", context)

@@ -111,8 +111,7 @@ def release_results(assignment: Assignment, *, actor: User, while_open: bool = F
     if assignment.anyone_may_upload() and not while_open:
         raise InputError(
             "Students can still upload, so they could tune their agents to the hidden results. "
-            "Wait until the cut-off and every extension have passed, or "
-            " tick the box to release anyway."
+            "Wait until the cut-off and every extension have passed, or choose to release anyway."
         )
     assignment.released_at = timezone.now()
     assignment.first_released_at = assignment.first_released_at or assignment.released_at

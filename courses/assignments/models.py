@@ -14,7 +14,7 @@ from courses.accounts.models import User
 from courses.budgets.amounts import Cap
 from courses.deadlines.windows import Window
 from courses.materials.records import Materials
-from courses.tasksets.models import Listing
+from courses.tasksets.models import Listing, TaskRevision
 
 
 class State(models.TextChoices):
@@ -49,6 +49,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
 class Assignment(models.Model):
     course = models.ForeignKey("courses.Course", models.PROTECT, related_name="assignments")
     title = models.CharField(max_length=200)
+    folder = models.CharField(max_length=255, blank=True)  # its name, if `thrice push` keeps it
     instructions = models.TextField(blank=True)
     opens_at = models.DateTimeField(null=True)
     due_at = models.DateTimeField()
@@ -133,6 +134,11 @@ class Assignment(models.Model):
     @property
     def listings(self) -> models.QuerySet[Listing]:
         return Listing.objects.filter(version=self.task_set_version_id or 0)
+
+    @property
+    def public_tasks(self) -> list[TaskRevision]:
+        public = self.listings.filter(public=True).select_related("revision")
+        return [one.revision for one in public.order_by("revision__name")]
 
     @property
     def materials(self) -> Materials:

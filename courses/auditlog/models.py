@@ -15,3 +15,11 @@ class AuditEntry(AppendOnly):
     subject_id = models.BigIntegerField()
     subject = models.TextField()  # its name at the time
     details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+    def __str__(self) -> str:
+        said = f"{self.action[:1].upper()}{self.action[1:]}: {self.subject}"
+        return f"{said} ({self.in_detail})" if self.details else said
+
+    @property
+    def in_detail(self) -> str:
+        return "; ".join(f"{name}: {value}" for name, value in self.details.items())

@@ -3,6 +3,14 @@ from typing import Any
 
 from django import forms
 
+from agentcore.errors import InputError
+
+
+def require_likely_year(moment: datetime) -> datetime:
+    if not 2000 <= moment.year <= 2200:
+        raise InputError("Check the year.")
+    return moment.astimezone(UTC)
+
 
 class MinuteField(forms.DateTimeField):
     """Use it with the course's time zone active."""
@@ -11,9 +19,10 @@ class MinuteField(forms.DateTimeField):
 
     def clean(self, value: Any) -> datetime | None:
         moment: datetime | None = super().clean(value)
-        if moment and not 2000 <= moment.year <= 2200:
-            raise forms.ValidationError("Check the year.")
-        return moment and moment.astimezone(UTC)
+        try:
+            return moment and require_likely_year(moment)
+        except InputError as error:
+            raise forms.ValidationError(error.problems) from None
 
 
 class DeadlineField(MinuteField):

@@ -13,6 +13,7 @@ from agentcore.errors import InputError
 from agentcore.tasks import Task
 from agentcore.tasks.checks import TestsCheck, test_files
 from agentcore.tasks.task import Facts
+from agentcore.trees import Tree
 from courses.accounts.models import User
 from courses.assignments.actions import reread
 from courses.assignments.models import Assignment, State
@@ -33,34 +34,36 @@ class Role(models.TextChoices):
     FLAWED_AGENT = "flawed_agents", "A flawed agent"
 
 
+def read_material(role: Role, file_name: str, upload: Tree) -> Any:
+    """Stores it, and returns what `Materials` would hold for it."""
+    if role is Role.TESTS:
+        return read_tests(upload)
+    if role is not Role.PROVIDED:
+        return store_tree(load_agent(upload).files)
+    if secret := next(filter(is_secret, upload), None):
+        raise InputError(f"Students can read provided files, so leave {secret} out.")
+    # An archive of a folder is named after it. Any other folder is part of the layout.
+    stem = file_name.partition(".")[0]
+    wrapped = all(path.startswith(f"{stem}/") for path in upload)
+    return store_tree(trees.subtree(upload, stem) if wrapped else upload)
+
+
+def flawed_agent_name(file_name: str) -> str:
+    return file_name.partition(".")[0][:100] or "agent"
+
+
 def add_material(
     assignment: Assignment, role: Role, *, actor: User, file_name: str, stream: IO[bytes]
 ) -> None:
     """It replaces what had that role, or the flawed agent of that name."""
-    new: Any
-    if role is Role.TESTS:
-        new = read_tests(file_name, stream)
-    elif role is Role.PROVIDED:
-        tree = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
-        if secret := next(filter(is_secret, tree), None):
-            raise InputError(f"Students can read provided files, so leave {secret} out.")
-        # An archive of a folder is named after it. Any other folder is part of the layout.
-        stem = file_name.partition(".")[0]
-        wrapped = all(path.startswith(f"{stem}/") for path in tree)
-        new = store_tree(trees.subtree(tree, stem) if wrapped else tree)
-    else:
-        tree = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
-        new = store_tree(load_agent(tree).files)
+    upload = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
+    new = read_material(role, file_name, upload)
 
     def with_it(old: Materials) -> Any:
-        if role is not Role.FLAWED_AGENT:
-            return new
-        agents = old.flawed_agents | {file_name.partition(".")[0][:100] or "agent": new}
-        if len(agents) > MOST_FLAWED_AGENTS:
-            raise InputError(f"An assignment may have {MOST_FLAWED_AGENTS} flawed agents.")
-        return agents
+        is_one_of_many = role is Role.FLAWED_AGENT
+        return old.flawed_agents | {flawed_agent_name(file_name): new} if is_one_of_many else new
 
-    _change(assignment, role, with_it, actor, added=file_name)
+    change_material(assignment, role, with_it, actor, added=file_name)
 
 
 def remove_material(assignment: Assignment, role: Role, name: str, *, actor: User) -> None:
@@ -69,25 +72,27 @@ def remove_material(assignment: Assignment, role: Role, name: str, *, actor: Use
             return {other: digest for other, digest in old.flawed_agents.items() if other != name}
         return getattr(Materials(), role)
 
-    _change(assignment, role, without_it, actor, removed=name or role.label)
+    change_material(assignment, role, without_it, actor, removed=name or role.label)
 
 
 @transaction.atomic
-def _change(
+def change_material(
     assignment: Assignment, role: Role, new: Callable[[Materials], Any], actor: User, **details: str
 ) -> None:
     reread(assignment)
     if assignment.state != State.DRAFT:
         raise InputError("What decides verdicts is fixed once publishing starts.")
     changed = assignment.materials.model_copy(update={role.value: new(assignment.materials)})
+    if len(changed.flawed_agents) > MOST_FLAWED_AGENTS:
+        raise InputError(f"An assignment may have {MOST_FLAWED_AGENTS} flawed agents.")
     assignment.stored_materials = changed.model_dump(exclude_defaults=True)
     assignment.save(update_fields=["stored_materials"])
     record("changed materials of", assignment, actor=actor, course=assignment.course, **details)
 
 
-def read_tests(file_name: str, stream: IO[bytes]) -> dict[str, str]:
+def read_tests(upload: Tree) -> dict[str, str]:
     """Stores each test file as a group, which runs in a jail of its own."""
-    tree = trees.unwrapped(archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS))
+    tree = trees.unwrapped(upload)
     if not (files := test_files(tree)):
         raise InputError("There are no test_*.py files here. Each such file is one group of tests.")
     if len(files) > MOST_TEST_FILES:

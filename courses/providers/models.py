@@ -1,11 +1,11 @@
-from cryptography.fernet import Fernet, InvalidToken
-from django.conf import settings
+from cryptography.fernet import InvalidToken
 from django.db import models
 
 from agentcore.errors import ProviderError
 from agentcore.gateway.address import origin
 from agentcore.gateway.endpoint import Endpoint
 from agentcore.gateway.meter import Prices
+from courses.sealing import seal, unseal
 
 
 class AllowedAddress(models.Model):
@@ -41,15 +41,12 @@ class Provider(models.Model):
         return Prices(float(self.input_price or 0), float(self.output_price or 0))
 
     def seal_key(self, key: str) -> None:
-        self.sealed_key = key and Fernet(settings.ENCRYPTION_KEY).encrypt(key.encode()).decode()
+        self.sealed_key = seal(key)
 
     def endpoint(self, model: str) -> Endpoint:
         """With the key, so for the gateway alone."""
         try:
-            key = (
-                self.sealed_key
-                and Fernet(settings.ENCRYPTION_KEY).decrypt(self.sealed_key).decode()
-            )
+            key = unseal(self.sealed_key)
         except InvalidToken:
             raise ProviderError("The provider's key cannot be decrypted. Enter it again.") from None
         allowed = AllowedAddress.allows(self.base_url)

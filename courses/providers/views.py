@@ -54,4 +54,4 @@ def private_addresses(request: HttpRequest) -> HttpResponse:
 
     form = AddressForm(**posted(request))
     context = {"form": form, "allowed": AllowedAddress.objects.order_by("origin")}
-    return act_on(form, allow) or render(request, "account/private_addresses.html", context)
+    return act_on(form, allow) or render(request, "administration/private_addresses.html", context)

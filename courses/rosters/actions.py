@@ -67,7 +67,7 @@ def add_people(course: Course, people: Sequence[Person], role: Role, *, actor: U
 
 def _standing(user: User, role: Role, trusted: set[int | None]) -> Standing:
     # No address is verified, and whoever handed out an account's first link could have opened it.
-    known = user.has_usable_password() and user.joined_through_id in trusted
+    known = user.has_joined and user.joined_through_id in trusted
     at_once = known and role == Role.STUDENT and not user.joined_by_code
     return Standing.ACTIVE if at_once else Standing.INVITED
 
@@ -76,7 +76,7 @@ def _standing(user: User, role: Role, trusted: set[int | None]) -> Standing:
 def change_person(place: Membership, *, actor: User, **fields: Any) -> None:
     if place.user == actor and fields["role"] != place.role:
         raise InputError("You cannot change your own role. Ask another instructor.")
-    promoted = Role.values.index(fields["role"]) > Role.values.index(place.role)
+    promoted = Role(fields["role"]).rank > Role(place.role).rank
     if changes := set_fields(place, place.course, fields):
         record("changed", place.user, actor=actor, course=place.course, **changes)
     if promoted and not place.is_dropped:

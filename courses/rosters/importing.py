@@ -125,7 +125,7 @@ def _compare(plan: Plan, place: Membership, person: Person, role: Role, sections
 
 def _may_rename(user: User, email: str) -> bool:
     """An account that nobody has used, and that only this course knows of."""
-    is_used = user.has_usable_password() or user.may_create_courses or user.memberships.count() > 1
+    is_used = user.has_joined or user.may_create_courses or user.memberships.count() > 1
     return not (is_used or User.objects.filter(email=email).exists())
 
 

@@ -21,6 +21,7 @@ class Course(models.Model):
     grade_lines = models.JSONField(default=usual_grade_lines)  # in percent
     join_code = models.CharField(max_length=10, null=True, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return self.name
@@ -41,6 +42,10 @@ class Role(models.TextChoices):
     STUDENT = "student", "Student"
     TA = "ta", "TA"
     INSTRUCTOR = "instructor", "Instructor"
+
+    @property
+    def rank(self) -> int:
+        return Role.values.index(self)
 
 
 class Standing(models.TextChoices):

@@ -15,15 +15,15 @@ from courses.downloads import csv_response
 from courses.forms import act_on, posted, say_outcome
 from courses.rosters import actions, importing, joining
 from courses.rosters.forms import ImportForm, PlaceForm
-from courses.rosters.models import Role, Standing
+from courses.rosters.models import Membership, Role, Standing
 from courses.sheets.people import Person, Roster
+from courses.site_url import site_url
 
 _PAGE, _MOST_SHOWN = 200, 500
 
 
 def people(request: HttpRequest, course_id: int) -> HttpResponse:
-    needed = Role.INSTRUCTOR if request.method == "POST" else Role.TA
-    viewer = access.member(request, course_id, needed)
+    viewer = access.member(request, course_id, access.to_change(request, Role.INSTRUCTOR))
 
     def preview(fields: dict[str, Any]) -> HttpResponse:
         roster, role, domain = form.roster(), fields["role"], fields["domain"]
@@ -67,10 +67,8 @@ def roster_preview(request: HttpRequest, course_id: int, key: str) -> HttpRespon
     roster, role = Roster(**held["roster"] | {"people": listed}), Role(held["role"])
     with say_outcome(request), transaction.atomic():
         plan = importing.plan_import(viewer.course, roster, role, held["domain"])
-        if request.POST.get("shown") != plan.fingerprint:
-            context = {"viewer": viewer, "plan": plan, "role": role, "most": _MOST_SHOWN}
-            context |= {"whole_class": held["whole_class"], "stale": "shown" in request.POST}
-            return render(request, "courses/roster_preview.html", context)
+        if page := preview_page(request, viewer, plan, role, held["whole_class"]):
+            return page
         drop = "drop" in request.POST
         done = importing.import_roster(viewer.course, plan, role, actor=viewer.user, drop=drop)
         messages.success(request, done)
@@ -78,9 +76,20 @@ def roster_preview(request: HttpRequest, course_id: int, key: str) -> HttpRespon
     return redirect("people", course_id)
 
 
+def preview_page(
+    request: HttpRequest, viewer: Membership, plan: importing.Plan, role: Role, whole_class: bool
+) -> HttpResponse | None:
+    """None once the instructor has seen this very plan, and agreed to it."""
+    if request.POST.get("shown") == plan.fingerprint:
+        return None
+    context = {"viewer": viewer, "plan": plan, "role": role, "most": _MOST_SHOWN}
+    context |= {"whole_class": whole_class, "stale": "shown" in request.POST}
+    return render(request, "courses/roster_preview.html", context)
+
+
 def invitations(request: HttpRequest, course_id: int) -> HttpResponse:
     viewer = access.member(request, course_id, Role.INSTRUCTOR)
-    site = settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
+    site = site_url(request)
     invited = viewer.course.memberships.filter(standing=Standing.INVITED).by_name()
     rows = [(str(one), one.user.email, site + Invitation(one.user, one).path) for one in invited]
     return csv_response("invitations", [("Name", "Email", "Link"), *rows])

@@ -3,7 +3,7 @@
 import io
 import secrets
 from collections.abc import Collection, Mapping, Sequence
-from typing import IO
+from typing import IO, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -27,17 +27,32 @@ from courses.tasksets.models import Listing, TaskRevision, TaskSet, TaskSetVersi
 Listed = Mapping[TaskRevision, bool]  # whether each is public
 
 
+class StoredSet(NamedTuple):
+    """Its tasks are stored, and are in no course yet."""
+
+    plan: Plan
+    listed: Listed
+    sharing: Mapping[str, Sequence[str]]
+
+
+def read_task_set(tree: Tree, top: str) -> StoredSet:
+    loaded = tasks.load_tasks(tree, top, settings.UPLOAD_LIMITS)
+    _require_apart(loaded.sharing, loaded.public)
+    return StoredSet(loaded.plan, _stored(loaded), loaded.sharing)
+
+
+@transaction.atomic
+def add_task_set(course: Course, name: str, stored: StoredSet, *, actor: User) -> TaskSetVersion:
+    """A name that is in use gets a new version, unless nothing has changed."""
+    task_set, _ = course.task_sets.get_or_create(name=name)
+    return _add_version(task_set, *stored, actor, "uploaded")
+
+
 def upload_task_set(
     course: Course, *, actor: User, name: str, file_name: str, stream: IO[bytes]
 ) -> TaskSetVersion:
-    """A name that is in use gets a new version, unless nothing has changed."""
     tree = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
-    loaded = tasks.load_tasks(tree, file_name.partition(".")[0], settings.UPLOAD_LIMITS)
-    _require_apart(loaded.sharing, loaded.public)
-    listed = _stored(loaded)
-    with transaction.atomic():
-        task_set, _ = course.task_sets.get_or_create(name=name)
-        return _add_version(task_set, loaded.plan, listed, loaded.sharing, actor, "uploaded")
+    return add_task_set(course, name, read_task_set(tree, file_name.partition(".")[0]), actor=actor)
 
 
 def draw_starter_set(course: Course, *, actor: User, name: str = "Starter tasks") -> TaskSetVersion:

@@ -23,12 +23,8 @@ class TaskSetForm(forms.Form):
     archive = UploadField(help_text="A .zip or .tar.gz with one folder for each task.")
 
 
-def _role_for(request: HttpRequest) -> Role:
-    return Role.INSTRUCTOR if request.method == "POST" else Role.TA
-
-
 def task_sets(request: HttpRequest, course_id: int) -> HttpResponse:
-    viewer = access.member(request, course_id, _role_for(request))
+    viewer = access.member(request, course_id, access.to_change(request, Role.INSTRUCTOR))
 
     def upload(fields: dict[str, Any]) -> HttpResponse:
         file = fields["archive"]
@@ -70,7 +66,9 @@ def _about(viewer: Membership, version: TaskSetVersion) -> dict[str, Any]:
 
 
 def task_set(request: HttpRequest, course_id: int, version_id: int) -> HttpResponse:
-    viewer, version = access.task_set_version(request, course_id, version_id, _role_for(request))
+    viewer, version = access.task_set_version(
+        request, course_id, version_id, access.to_change(request, Role.INSTRUCTOR)
+    )
     if "save" in request.POST:
         with say_outcome(request):
             public = set(request.POST.getlist("public"))
@@ -89,7 +87,9 @@ def task_set(request: HttpRequest, course_id: int, version_id: int) -> HttpRespo
 
 
 def task(request: HttpRequest, course_id: int, version_id: int, revision_id: int) -> HttpResponse:
-    viewer, version = access.task_set_version(request, course_id, version_id, _role_for(request))
+    viewer, version = access.task_set_version(
+        request, course_id, version_id, access.to_change(request, Role.INSTRUCTOR)
+    )
     listing = get_object_or_404(version.listings, revision=revision_id)
     folder, sent = folders.folder_of(listing), request.POST.dict()
     with say_outcome(request):

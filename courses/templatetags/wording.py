@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from agentcore import text
 from courses.rosters.models import Course
+from courses.site_url import site_url
 
 register = template.Library()
 register.filter("count", text.count)
@@ -35,3 +36,8 @@ def ticks(sentence: str) -> SafeString:
 @register.filter
 def markdown(source: str) -> SafeString:
     return SafeString(_MARKDOWN.render(source))
+
+
+@register.simple_tag(name="site_url", takes_context=True)
+def _site_url(context: template.Context) -> str:
+    return site_url(context["request"])

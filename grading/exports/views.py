@@ -48,7 +48,7 @@ class LmsForm(forms.Form):
 def _scope(
     request: HttpRequest, course_id: int
 ) -> tuple[Membership, Assignment | None, list[Assignment]]:
-    viewer = access.member(request, course_id, Role.TA)
+    viewer = access.member(request, course_id, Role.TA, archived=True)
     assignments = published(viewer.course)
     if not (wanted := request.GET.get("assignment")):
         return viewer, None, assignments

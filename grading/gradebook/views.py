@@ -15,6 +15,7 @@ from grading.gradebook.selection import DROPPED, SortKey, distribution, filters,
 from grading.gradebook.sheet import Sheet, published
 from grading.gradebook.table import build_table, heat_rows, sort_keys
 from grading.grades.models import Progress
+from grading.lti.scores import statuses
 from grading.operations.actions import stopped_runs
 from grading.results.models import Purpose, Run
 from grading.spending import ledger
@@ -66,6 +67,7 @@ def gradebook(request: HttpRequest, assignment_id: int) -> HttpResponse:
         "more_trials": 2 * (assignment.trials + assignment.extra_trials),
         "distribution": distribution(points, assignment.points),
         "undriven": progress[Progress.INCOMPLETE] and undriven.values("grading").distinct().count(),
+        "passbacks": statuses([assignment]) if hasattr(viewer.course, "lms") else [],
         "still_open": assignment.is_published and assignment.anyone_may_upload(),
         "spent": assignment.provider
         and ledger.total(Spend.objects.filter(run__grading__team__assignment=assignment)),

@@ -8,12 +8,13 @@ from django.views.decorators.http import require_POST
 from courses import access
 from courses.assignments.models import Assignment
 from courses.copying import copy_course
-from courses.forms import act_on, posted
+from courses.forms import act_on, posted, say_outcome
 from courses.rosters.actions import create_course
 from courses.rosters.forms import CopyForm, CourseForm, SettingsForm
 from courses.rosters.models import Role, Standing
 from grading.grades.actions import edit_course
 from grading.grades.shown import places_of, slip_days_left
+from grading.home.actions import archive_course, reopen_course
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -31,7 +32,9 @@ def home(request: HttpRequest) -> HttpResponse:
                 one.course in taking and slip_days_left(user, one.course_id, one.course.slip_days),
             )
             for one in memberships
+            if not one.course.archived_at
         ],
+        "archived": [one.course for one in memberships if one.course.archived_at],
         "places": sorted(places, key=lambda place: place.window.due_at),
         "takes_courses": bool(taking),
     }
@@ -77,8 +80,17 @@ def course_settings(request: HttpRequest, course_id: int) -> HttpResponse:
     return act_on(form, save) or render(request, "courses/settings.html", context)
 
 
+@require_POST
+def archive(request: HttpRequest, course_id: int) -> HttpResponse:
+    viewer = access.member(request, course_id, Role.INSTRUCTOR, archived=True)
+    with say_outcome(request):
+        change = reopen_course if "reopen" in request.POST else archive_course
+        change(viewer.course, actor=viewer.user)
+    return redirect("course-settings", course_id)
+
+
 def copy(request: HttpRequest, course_id: int) -> HttpResponse:
-    viewer = access.member(request, course_id, Role.INSTRUCTOR)
+    viewer = access.member(request, course_id, Role.INSTRUCTOR, archived=True)
     actor = access.course_creator(request)
 
     def make(fields: dict[str, Any]) -> HttpResponse:
@@ -97,7 +109,7 @@ def copy(request: HttpRequest, course_id: int) -> HttpResponse:
 def view_as(request: HttpRequest, course_id: int) -> HttpResponse:
     """Turns the student's view on or off."""
     was_on = request.session.pop(access.AS_STUDENT, None) == course_id
-    access.member(request, course_id, Role.TA)
+    access.member(request, course_id, Role.TA, archived=True)
     if not was_on:
         request.session[access.AS_STUDENT] = course_id
     return redirect("course", course_id)

@@ -19,7 +19,7 @@ from grading.queue.models import UNSETTLED
 
 
 def judge(request: HttpRequest, assignment_id: int) -> HttpResponse:
-    role = Role.INSTRUCTOR if request.method == "POST" else Role.TA
+    role = access.to_change(request, Role.INSTRUCTOR)
     viewer, assignment = access.assignment(request, assignment_id, role)
     if request.POST.keys() & {"draw", "run"}:
         with say_outcome(request):

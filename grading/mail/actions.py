@@ -41,6 +41,6 @@ def email_reset(email: str) -> None:
     if not user or lately.filter(user=user).exists():
         return
     invited = list(user.memberships.filter(standing=Standing.INVITED))
-    for place in [None] if user.has_usable_password() or user.may_create_courses else invited:
+    for place in [None] if user.has_joined or user.may_create_courses else invited:
         Letter.objects.create(user=user, membership=place, priority=Priority.PROOF)
     leases.announce()

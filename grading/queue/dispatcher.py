@@ -18,6 +18,7 @@ from agentcore.sandbox.watch import Demand
 from agentcore.text import printable
 from courses.files import StorageDown
 from grading.judge.work import Judgements
+from grading.lti.work import Passbacks
 from grading.mail.work import Letters
 from grading.providers.work import ModelTests
 from grading.publishing.work import Proofs
@@ -29,7 +30,14 @@ from grading.results.models import Run
 from grading.results.work import Runs
 
 logger = logging.getLogger(__name__)
-KINDS: tuple[Kind[Any, Any], ...] = (ModelTests(), Letters(), Proofs(), Runs(), Judgements())
+KINDS: tuple[Kind[Any, Any], ...] = (
+    ModelTests(),
+    Letters(),
+    Proofs(),
+    Runs(),
+    Judgements(),
+    Passbacks(),
+)
 _SWEEP_SECONDS = 2
 # Results that arrive within this long of each other share a transaction.
 _GATHER_SECONDS = 0.1

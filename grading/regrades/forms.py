@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from agentcore.archives import read_upload
 from courses.assignments.models import Assignment
 from courses.forms import UploadField
 from courses.materials.actions import read_tests
@@ -71,7 +72,7 @@ class RegradeForm(forms.Form):
         return {
             "reason": fields["reason"],
             "version": fields.get("version"),
-            "tests": read_tests(file.name, file) if file else None,
+            "tests": file and read_tests(read_upload(file.name, file, settings.UPLOAD_LIMITS)),
             "redrawn": [fields["rerun"]] if fields["rerun"] else [],
             "extra_trials": fields.get("trials"),
             "student": place.user if place else None,

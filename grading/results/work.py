@@ -60,7 +60,8 @@ class Runs(Kind[Run, RunRecord]):
             # The money is gone even if the lease is. A student pays for a public run's first try.
             theirs = work.public and still_ours and not (void or work.grading.replaces_id)
             theirs = theirs and not work.attempts.exists()
-            bill(provider, result.spent, work, work.grading.team_id if theirs else None)
+            run = work if still_ours else None  # It may have been erased meanwhile.
+            bill(provider, result.spent, run, work.grading.team_id if theirs else None)
             if result.provider_at_fault:
                 suspect(provider, verdict.detail)
         if still_ours:

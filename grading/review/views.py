@@ -27,7 +27,7 @@ _PAGE = 50
 
 
 def queue(request: HttpRequest, assignment_id: int) -> HttpResponse:
-    role = Role.INSTRUCTOR if request.method == "POST" else Role.TA
+    role = course_access.to_change(request, Role.INSTRUCTOR)
     viewer, assignment = course_access.assignment(request, assignment_id, role)
 
     def arrange(fields: dict[str, Any]) -> HttpResponse:

@@ -23,6 +23,10 @@ _COMMANDS = {
     "check": ("agentcore.cli.check", "Prove tasks sound."),
     "report": ("agentcore.cli.report", "Print the report of a run log."),
     "gate": ("agentcore.cli.gate", "Compare two run logs, and fail if the new one falls short."),
+    "login": ("grading.client.login", "Keep a token for a site on this computer."),
+    "submit": ("grading.client.submit", "Hand work in to an assignment."),
+    "status": ("grading.client.status", "Show what is due, or your latest submission's report."),
+    "push": ("grading.client.push", "Publish a course folder."),
     "roster": ("courses.sheets.command", "Print what importing a class list would read."),
 }
 

@@ -12,6 +12,7 @@ from csp.constants import NONE, SELF
 from agentcore.errors import InputError
 from agentcore.limits import RunLimits, UploadLimits
 from grading.site import services
+from grading.site.campus import Campus
 from grading.site.data import data_folder, kept_secret
 
 env = environ.Env()
@@ -53,7 +54,12 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if SITE_URL:
     ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.startswith("https:")
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    # Under the year that browsers' preload lists ask for, since leaving those takes months.
+    SECURE_HSTS_SECONDS = 180 * 86_400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -70,6 +76,9 @@ INSTALLED_APPS = [
     "grading",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+    "ninja",
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -78,6 +87,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
+    "grading.site.middleware.assume_https",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -163,6 +173,10 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 # By account and not by address, since a whole lecture hall may share one.
 ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "10/5m/key"}
+CAMPUS = Campus.from_environment(env)
+SOCIALACCOUNT_ADAPTER = "courses.accounts.campus.CampusAdapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": CAMPUS.allauth_apps(env)}}
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
 
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,12 +1,16 @@
 from allauth.account import views as allauth
+from allauth.socialaccount.providers.openid_connect import views as openid
+from django.conf import settings
 from django.urls import path
 
+from courses.accounts import campus, own
 from courses.accounts import views as accounts
 from courses.auditlog import views as auditlog
 from courses.materials import views as materials
 from courses.providers import views as providers
 from courses.rosters import views as rosters
 from courses.tasksets import views as tasksets
+from grading.api.urls import api_urls
 from grading.appeals import views as appeals
 from grading.comparing import views as comparing
 from grading.exports import views as exports
@@ -16,8 +20,11 @@ from grading.grades import views as grades
 from grading.health import views as health
 from grading.home import views as home
 from grading.judge import views as judge
+from grading.lti import entry
+from grading.lti import views as lti
 from grading.mail import views as mail
 from grading.operations import views as operations
+from grading.privacy import views as privacy
 from grading.providers import views as models
 from grading.publishing import views as publishing
 from grading.regrades import views as regrades
@@ -28,6 +35,7 @@ from grading.submissions import views as submissions
 from grading.teams import views as teams
 from grading.transcripts import views as transcripts
 
+_CAMPUS = {"provider_id": settings.CAMPUS.id}
 _COURSE = "courses/<int:course_id>/"
 _VERSION = _COURSE + "task-sets/<int:version_id>/"
 _ASSIGNMENT = "assignments/<int:assignment_id>/"
@@ -37,9 +45,15 @@ _RUN = _SUBMISSION + "runs/<uuid:run_key>/"
 urlpatterns = [
     path("", home.home, name="home"),
     path("health/", operations.health, name="site-health"),
-    path("sign-in/", allauth.login, name="account_login"),
+    path("api/v1/", api_urls),
+    path("sign-in/", own.sign_in, name="account_login"),
+    path("sign-in/campus/", campus.start, _CAMPUS, name="openid_connect_login"),
+    path("sign-in/campus/callback/", openid.callback, _CAMPUS, name="openid_connect_callback"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("password/", allauth.password_change, name="account_change_password"),
+    path("password/set/", allauth.password_set, name="account_set_password"),
+    path("account/", own.account, name="account"),
+    path("account/data.zip", privacy.own_data, name="own-data"),
     path("forgot/", mail.forgot, name="forgot"),
     path("reset/<token>/", accounts.reset, name="reset"),
     path("reset-links/", accounts.reset_links, name="reset-links"),
@@ -48,9 +62,21 @@ urlpatterns = [
     path("join/<token>/", accounts.join, name="join"),
     path("instructors/", accounts.instructors, name="instructors"),
     path("private-addresses/", providers.private_addresses, name="private-addresses"),
+    path("personal-data/", privacy.personal_data, name="personal-data"),
+    path("platforms/", lti.platforms, name="platforms"),
+    path("platforms/<int:platform_id>/", lti.platforms, name="platform"),
+    path("lti/keys/", entry.keys, name="lti-keys"),
+    path("lti/login/", entry.login, name="lti-login"),
+    path("lti/launch/", entry.launch, name="lti-launch"),
+    path("lti/choose/", entry.launch, name="lti-choose"),
+    path("lti/connect/<uuid:key>/", entry.connect, name="lti-connect"),
+    path("lti/enter/<uuid:key>/", entry.enter, name="lti-enter"),
     path("courses/new/", home.new_course, name="new-course"),
     path(_COURSE, home.course_home, name="course"),
     path(_COURSE + "settings/", home.course_settings, name="course-settings"),
+    path(_COURSE + "archive/", home.archive, name="archive-course"),
+    path(_COURSE + "lms/", lti.lms, name="lms"),
+    path(_COURSE + "lms/sync/", lti.sync, name="sync-lms"),
     path(_COURSE + "copy/", home.copy, name="copy-course"),
     path(_COURSE + "view-as/", home.view_as, name="view-as"),
     path(_COURSE + "gradebook/", gradebook.course_gradebook, name="course-gradebook"),
@@ -100,6 +126,7 @@ urlpatterns = [
     path(_ASSIGNMENT + "health/<int:revision_id>/", health.task_runs, name="task-runs"),
     path(_ASSIGNMENT + "health/<int:revision_id>/drop/", health.drop, name="drop-and-regrade"),
     path(_ASSIGNMENT + "release/", buttons.release, name="release"),
+    path(_ASSIGNMENT + "send/", lti.send, name="send-to-lms"),
     path(_ASSIGNMENT + "reveal/", buttons.reveal, name="reveal"),
     path(_ASSIGNMENT + "withdraw/", buttons.withdraw, name="withdraw"),
     path(_ASSIGNMENT + "run-hidden/", buttons.run_hidden, name="run-hidden"),

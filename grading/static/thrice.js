@@ -6,6 +6,8 @@ addEventListener("DOMContentLoaded", () => {
   // The browser knows the site's public address, whatever proxy stands in front of it.
   for (const field of document.querySelectorAll("[data-link]")) {
     field.value = location.origin + field.dataset.link;
+  }
+  for (const field of document.querySelectorAll("[data-link], [data-select]")) {
     field.addEventListener("focus", () => field.select());
   }
 

@@ -2,6 +2,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from agentcore import archives
@@ -46,6 +47,10 @@ def submit(
     handed_in = take_in(assignment, upload, chosen or {}, _earlier_grading(assignment, actor))
 
     with transaction.atomic():
+        if User.objects.filter(erased_at__gte=uploaded_at).exists():
+            # If they had the same files, those may have been deleted since they were stored.
+            earlier = _earlier_grading(assignment, actor)
+            handed_in = take_in(assignment, upload, chosen or {}, earlier)
         team = team_of(assignment, actor)
         if not as_sample:
             files = handed_in.digest, handed_in.agent_digest
@@ -55,7 +60,7 @@ def submit(
         if first := grading.submissions.order_by("number").first():
             notes.append(f"These files are the same as in {first}, so its results stand.")
         submission = team.submissions.create(
-            number=team.submissions.count() + 1,
+            number=team.submissions.aggregate(last=Max("number", default=0))["last"] + 1,
             uploader=actor,
             uploaded_at=uploaded_at,
             file_name=printable(file_name)[:255],

@@ -43,8 +43,8 @@ def take_in(
     upload = trees.unwrapped(upload, keep={place.partition("/")[0] for place in for_tests})
     suite = Suite()
     if assignment.wants_suite:
-        public = assignment.listings.filter(public=True).select_related("revision")
-        suite = read_suite(upload, [one.revision.load() for one in public], settings.UPLOAD_LIMITS)
+        public = [one.load() for one in assignment.public_tasks]
+        suite = read_suite(upload, public, settings.UPLOAD_LIMITS)
     rest = {
         path: entry
         for path, entry in upload.items()

@@ -6,7 +6,6 @@ from courses.files import load_tree
 
 
 def starter_kit(assignment: Assignment) -> bytes:
-    public = assignment.listings.filter(public=True).select_related("revision")
     settings = AssignmentFile(
         task_set=str(assignment.task_set_version or ""),
         probes=assignment.with_probes,
@@ -15,7 +14,9 @@ def starter_kit(assignment: Assignment) -> bytes:
     )
     kit = suite_kit(settings) if assignment.wants_suite else {}
     if assignment.wants_agent:
-        kit |= build_kit([one.revision.load() for one in public], assignment.trials, settings)
+        kit |= build_kit(
+            [one.load() for one in assignment.public_tasks], assignment.trials, settings
+        )
     if provided := assignment.materials.provided:
         kit |= trees.nested(load_tree(provided), "agent")
     if assignment.fixed_command:

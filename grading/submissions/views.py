@@ -54,7 +54,6 @@ def assignment_home(request: HttpRequest, assignment_id: int) -> HttpResponse:
     form = UploadForm(assignment, is_late, **posted(request), initial=initial)
     if response := act_on(form, upload):
         return response
-    public = assignment.listings.filter(public=True).order_by("revision__name")
     rubric = rubric_of(assignment)
     team = assignment.teams.filter(members__user=user).first()
     context = {
@@ -73,7 +72,7 @@ def assignment_home(request: HttpRequest, assignment_id: int) -> HttpResponse:
             "members": [str(one.user) for one in team.members.select_related("user")],
         },
         "spent": ledger.total(Spend.objects.filter(team=team.pk if team else 0)),
-        "public_tasks": public.values_list("revision__name", "revision__kind", "revision__goal"),
+        "public_tasks": assignment.public_tasks,
     }
     return render(request, "grading/assignment.html", context)
 

@@ -14,6 +14,7 @@ from agentcore.gateway.steps import steps_of
 from agentcore.review.claims import false_claim
 from agentcore.review.parting import first_parting
 from agentcore.text import printable
+from courses.access import to_change
 from courses.forms import act_on, act_or_say, back, posted
 from courses.rosters.models import Role
 from grading import access
@@ -26,12 +27,10 @@ from grading.transcripts.source import chosen_file, files_of, show_source
 _SIDE_BY_SIDE = 4
 
 
-def _role_for(request: HttpRequest) -> Role:
-    return Role.TA if request.method == "POST" else Role.STUDENT
-
-
 def run(request: HttpRequest, receipt: UUID, run_key: UUID) -> HttpResponse:
-    viewer, assignment, submission = access.submission(request, receipt, _role_for(request))
+    viewer, assignment, submission = access.submission(
+        request, receipt, to_change(request, Role.TA)
+    )
     found = access.run(viewer, submission, run_key)
     form = ReviewForm(**posted(request))
 
@@ -110,7 +109,9 @@ def trials(request: HttpRequest, receipt: UUID, run_key: UUID) -> HttpResponse:
 
 
 def source(request: HttpRequest, receipt: UUID) -> HttpResponse:
-    viewer, assignment, submission = access.submission(request, receipt, _role_for(request))
+    viewer, assignment, submission = access.submission(
+        request, receipt, to_change(request, Role.TA)
+    )
     if request.method == "POST":
 
         def save(fields: dict[str, Any]) -> str:

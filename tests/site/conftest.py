@@ -4,6 +4,7 @@ import io
 import itertools
 import threading
 from datetime import UTC, timedelta
+from functools import cached_property
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +19,7 @@ from agentcore.gateway.conversation import Message
 from agentcore.gateway.transcript import Call, Transcript
 from agentcore.outcomes import Verdict
 from agentcore.runs.records import RunRecord
+from courses.accounts.tokens import issue_token
 from courses.assignments.actions import draft_assignment
 from courses.budgets.actions import set_course_budget
 from courses.materials.actions import Role, add_material
@@ -50,6 +52,19 @@ class Person:
 
     def get(self, page, *arguments):
         return self.client.get(reverse(page, args=arguments))
+
+    @cached_property
+    def api(self):
+        """A client with a token and no session."""
+        token = issue_token(actor=self.user, name="Tests")
+        return Client(headers={"Authorization": f"Bearer {token}"})
+
+    def call(self, method, operation, *arguments, **fields):
+        url = reverse(f"api:{operation}", args=arguments)
+        if "file" in fields:
+            return self.api.post(url, fields | {"file": SimpleUploadedFile(*fields["file"])})
+        body = {} if method == "get" else {"content_type": "application/json"}
+        return getattr(self.api, method)(url, fields, **body)
 
     def enrol(self, course, **fields):
         """Previews an import, and confirms it."""

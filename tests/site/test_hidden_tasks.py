@@ -3,7 +3,7 @@
 import re
 
 from tests.support.files import task_files, working_then, zipped
-from tests.support.pages import everything_fetchable, words
+from tests.support.pages import everything_fetchable, unpacked, words
 
 MARKER = "zq7marker"
 HIDDEN = task_files(
@@ -44,7 +44,12 @@ def test_the_marker_is_in_nothing_that_a_student_can_fetch(cast, publish, submit
     cast.instructor.post("release", assignment.pk, while_open="on")
     released = everything_fetchable(cast.student, assignment, submission)
     assert "the agent crashed" in released
+    assert '"reasons": {"crashed": 2}' in released  # from the API
+    assert f"submissions/{submission.receipt}/runs/" in released  # from their own data
     assert MARKER not in released
+    for_them = cast.administrator.post("personal-data", email="student@example.edu", export="")
+    assert "open-task" in (exported := unpacked(for_them.getvalue()))
+    assert MARKER not in exported
     assert f"runtimeerror: set the timeout to 30, {MARKER}" in everything_fetchable(
         cast.ta, assignment, submission
     )
@@ -57,6 +62,8 @@ def test_before_release_pages_do_not_depend_on_hidden_tasks(cast, publish, submi
         work()
         pages = (("assignment", assignment.pk), ("submission", submission.receipt))
         text = "".join(cast.student.get(*page).text for page in pages)
+        text += "".join(cast.student.call("get", *page).text for page in pages)
+        text = re.sub(r'thrice submit \d+|"(id|assignment)": \d+|"20\d\d-.*?"', "", text)
         # Ids, tokens and clock times differ between any two uploads.
         return re.sub(
             r'[0-9a-f]{8}-[0-9a-f-]{27}|value="\w{64}"|\d\d:\d\d|assignments/\d+|version \d',

@@ -5,8 +5,9 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
+from grading.models import Platform
 from grading.regrades.actions import start_regrade
-from grading.site.urls import urlpatterns
+from tests.support.pages import named_urls
 
 PEOPLE = ("instructor", "ta", "student", "classmate", "outsider", "administrator")
 ANYONE = "yes yes yes yes yes yes"
@@ -17,6 +18,7 @@ INSTRUCTOR = "yes 403 403 403 404 404"
 ADMINISTRATOR = "403 403 403 403 403 yes"
 NOT_STUDENTS = "yes yes 404 403 404 404"
 NOBODY = "404 404 404 404 404 404"
+REFUSED = "400 400 400 400 400 400"
 # The URL's name, what it is about, and the answers to GET and POST.
 TABLE = [
     ("home", "", ANYONE, ANYONE),
@@ -25,6 +27,27 @@ TABLE = [
     ("account_change_password", "", ANYONE, ANYONE),
     ("first-administrator", "forged", NOBODY, NOBODY),
     ("join", "forged", NOBODY, NOBODY),
+    ("account_set_password", "", ANYONE, ANYONE),
+    ("account", "", ANYONE, ANYONE),
+    ("own-data", "", ANYONE, ANYONE),
+    ("openid_connect_login", "", None, NOBODY),
+    ("openid_connect_callback", "", NOBODY, NOBODY),
+    ("personal-data", "", ADMINISTRATOR, ADMINISTRATOR),
+    ("platforms", "", ADMINISTRATOR, ADMINISTRATOR),
+    ("platform", "platform", ADMINISTRATOR, ADMINISTRATOR),
+    ("lti-keys", "", ANYONE, None),
+    ("lti-login", "", REFUSED, REFUSED),
+    ("lti-launch", "", None, REFUSED),
+    ("lti-choose", "", None, REFUSED),
+    ("lti-connect", "receipt", None, REFUSED),
+    ("lti-enter", "receipt", REFUSED, REFUSED),
+    ("lms", "course", STAFF, INSTRUCTOR),
+    ("sync-lms", "course", None, INSTRUCTOR),
+    ("send-to-lms", "assignment", None, STAFF),
+    ("archive-course", "course", None, INSTRUCTOR),
+    ("api:openapi-json", "", ANYONE, None),
+    ("api:openapi-view", "", ANYONE, None),
+    ("api:api-root", "", NOBODY, None),
     ("forgot", "", ANYONE, ANYONE),
     ("join-by-code", "", ANYONE, ANYONE),
     ("reset", "forged", NOBODY, NOBODY),
@@ -112,7 +135,30 @@ TABLE = [
     ("run", "receipt hidden", NOT_STUDENTS, STAFF),
     ("run", "receipt classmates", "404 404 404 403 404 404", None),
 ]
+# The method, the operation, what it is about, what is sent, and the answers.
+API = [
+    ("get", "me", "", {}, ANYONE),
+    ("get", "assignments", "course", {}, MEMBERS),
+    ("get", "assignment", "assignment", {}, MEMBERS),
+    ("get", "assignment", "draft", {}, "yes yes 404 404 404 404"),
+    ("get", "starter_kit", "assignment", {}, MEMBERS),
+    ("post", "submit", "assignment", {"file": ("agent.py", b"print()")}, MEMBERS),
+    ("get", "submission", "receipt", {}, OWNER),
+    ("post", "pick", "receipt", {}, "400 400 400 403 404 404"),
+    ("get", "files", "receipt", {}, OWNER),
+    ("get", "run", "receipt public", {}, OWNER),
+    ("get", "run", "receipt hidden", {}, NOT_STUDENTS),
+    ("get", "run", "receipt classmates", {}, "404 404 404 403 404 404"),
+    ("get", "grades", "assignment", {}, STAFF),
+    ("get", "export", "course table", {}, STAFF),
+    ("get", "publishing", "assignment", {}, STAFF),
+    ("post", "release", "assignment", {"while_open": True}, INSTRUCTOR),
+    ("put", "extension", "assignment place", {"due_at": None}, STAFF),
+    ("put", "override", "assignment place", {"reason": "x"}, STAFF),
+    ("post", "push", "course", {"file": ("a", b"b")}, "400 403 403 403 404 404"),
+]
 OPEN_TO_STRANGERS = {
+    *(row[0] for row in TABLE if row[0].startswith(("lti-", "openid", "api:"))),
     "account_login",
     "first-administrator",
     "join",
@@ -128,7 +174,10 @@ def things(cast, course, assignment, draft, submit, work, provider):
     own, other = submit(assignment), submit(assignment, person=cast.classmate)
     work()
     unpublished = draft(live=provider)
+    platform = Platform.objects.create(name="LMS")
+    platform.connections.create(course=course)
     return {
+        "platform": platform.pk,
         "forged": "forged:token",
         "table": "runs.csv",
         "revision": assignment.listings.filter(public=False)[0].revision_id,
@@ -149,15 +198,15 @@ def things(cast, course, assignment, draft, submit, work, provider):
     }
 
 
-def answer(client, method, url):
+def answer(request, *arguments, **fields):
     with transaction.atomic():
-        status = getattr(client, method)(url).status_code
+        status = request(*arguments, **fields).status_code
         transaction.set_rollback(True)
-    return "yes" if status in (200, 302) else str(status)
+    return "yes" if status < 400 else str(status)
 
 
 def test_every_url_has_a_row():
-    assert {row[0] for row in TABLE} == {pattern.name for pattern in urlpatterns}
+    assert {row[0] for row in TABLE} | {f"api:{row[1]}" for row in API} == named_urls().keys()
 
 
 def test_each_role_gets_its_answer(cast, things):
@@ -165,12 +214,38 @@ def test_each_role_gets_its_answer(cast, things):
         url = reverse(name, args=[things[thing] for thing in about.split()])
         for method, wanted in zip(("get", "post"), expected, strict=True):
             if wanted:
-                got = [answer(getattr(cast, who).client, method, url) for who in PEOPLE]
+                got = [answer(getattr(getattr(cast, who).client, method), url) for who in PEOPLE]
                 assert " ".join(got) == wanted, (method, name, about)
         if not expected[0]:
             assert cast.instructor.client.get(url).status_code == 405
         if name not in OPEN_TO_STRANGERS:
             assert Client().get(url).url.startswith(reverse("account_login")), name
+
+    people = [person for who in PEOPLE if (person := getattr(cast, who)).api]
+    for method, name, about, fields, wanted in API:
+        ids = [things[thing] for thing in about.split()]
+        got = [answer(person.call, method, name, *ids, **fields) for person in people]
+        assert " ".join(got) == wanted, (name, about)
+        with_a_session = getattr(cast.instructor.client, method)(reverse(f"api:{name}", args=ids))
+        assert with_a_session.status_code == 401
+
+
+def test_an_archived_course_can_be_read_and_not_changed(cast, course, things):
+    course.archived_at = course.created_at
+    course.save()
+    still_work = {"archive-course", "lms", "view-as", "exports"}
+    for name, about, on_get, on_post in TABLE:
+        if about.startswith(("course", "assignment", "receipt")) and "lti-" not in name:
+            url, client = (
+                reverse(name, args=[things[one] for one in about.split()]),
+                cast.instructor.client,
+            )
+            assert not on_get or answer(client.get, url) == on_get.split()[0], name
+            refused = answer(client.post, url) == "403"
+            assert not on_post or refused or name in {*still_work, "export"}, name
+    assert cast.student.call(
+        "post", "submit", things["assignment"], file=("a.py", b"x")
+    ).json() == {"problems": ["This course is archived. An instructor can reopen it in Settings."]}
 
 
 @pytest.mark.parametrize("standing", ["invited", "dropped"])

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.site import PASSWORD
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=float(os.environ.get("PATIENCE", 120)) * 1000)
 
 
 def see(page, text, name):

@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 from django.urls import get_resolver, reverse
 
+EXPORTS = "grades.csv grades.xlsx runs.csv submissions.zip inspect.zip inspect.json".split()
+
 
 def words(response):
     """A page's text, as a reader sees it."""
@@ -28,31 +30,46 @@ def everything_fetchable(person, assignment, submission):
         "assignment_id": [assignment.pk],
         "version_id": [assignment.task_set_version_id or 1],
         "receipt": [submission.receipt],
+        "key": [submission.receipt],
         "membership_id": assignment.course.memberships.values_list("pk", flat=True),
         "revision_id": assignment.listings.values_list("revision", flat=True),
-        "name": ["grades.csv", "grades.xlsx", "runs.csv", "submissions.zip"],
+        "name": EXPORTS,
         "case_id": assignment.cases.values_list("pk", flat=True),
         "run_key": submission.grading.runs.values_list("key", flat=True),
     }
     urls = set()
-    for pattern in get_resolver().url_patterns:
+    for name, pattern in named_urls().items():
         fillings = [{}]
-        for name in pattern.pattern.converters:
+        for part in pattern.pattern.converters:
             fillings = [
-                {**some, name: value} for some in fillings for value in values.get(name, [1])
+                {**some, part: value} for some in fillings for value in values.get(part, [1])
             ]
-        urls |= {reverse(pattern.name, kwargs=filling) for filling in fillings}
+        urls |= {reverse(name, kwargs=filling) for filling in fillings}
+    of_one = f"?assignment={assignment.pk}&submission={submission.receipt}"
+    urls |= {url + of_one for url in urls if url.endswith(tuple(EXPORTS))}
     fetched = {}
     while urls - fetched.keys():
         url = (urls - fetched.keys()).pop()
-        response = person.client.get(url)
-        body = response.getvalue()
-        if zipfile.is_zipfile(io.BytesIO(body)):
-            archive = zipfile.ZipFile(io.BytesIO(body))
-            body += b"".join(map(archive.read, archive.namelist()))
-        fetched[url] = f"{response.headers}{body.decode(errors='replace')}"
-        urls |= set(re.findall(r'(?:href|hx-get|action)="(/[^"]*)"', fetched[url]))
+        response = (person.api if url.startswith("/api/") else person.client).get(url)
+        fetched[url] = f"{response.headers}{unpacked(response.getvalue())}"
+        urls |= set(re.findall(r'(?:href|hx-get|action)="(/(?!static)[^"]*)"', fetched[url]))
     return "".join(fetched.values()).lower()
+
+
+def unpacked(data):
+    """With the text of every file in it, however deep."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return data.decode(errors="replace")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return "".join(name + unpacked(archive.read(name)) for name in archive.namelist())
+
+
+def named_urls():
+    found = {}
+    for one in get_resolver().url_patterns:
+        inner = getattr(one, "url_patterns", None)
+        found |= {f"{one.namespace}:{it.name}": it for it in inner} if inner else {one.name: one}
+    return found
 
 
 def row_of(response, name):

@@ -1,0 +1,1 @@
+"""The HTTP API. It calls the pages' own actions and access rules, and lists each field it sends."""

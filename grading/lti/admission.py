@@ -1,0 +1,85 @@
+"""Whose account a launch opens, and their place in the course."""
+
+from django.db import transaction
+
+from agentcore.errors import InputError
+from courses.accounts import identities
+from courses.accounts.models import User
+from courses.auditlog.actions import record
+from courses.rosters.models import Membership, Role, Standing
+from grading.lti.claims import Claims
+from grading.lti.models import Connection
+
+
+def email_of(connection: Connection, claims: Claims) -> str:
+    seat = connection.seats.filter(subject=claims.subject).first()
+    return seat.membership.user.email if seat else claims.person(connection.platform.provider).email
+
+
+@transaction.atomic
+def admit(connection: Connection, claims: Claims, proven: User | None) -> Membership | None:
+    """`proven` is an account that the person is signed in to, and has asked to use.
+
+    None means that they must first show that an account is theirs. People can often choose their
+    address in an LMS, so an address that matches shows nothing.
+    """
+    if not (role := claims.role):
+        raise InputError("In the LMS you are no student, TA or instructor of this course.")
+    provider = connection.platform.provider
+    user = identities.owner_of(provider, claims.subject) or proven or _open(connection, claims)
+    if not user:
+        return None
+    identities.attach(user, provider, claims.subject)
+    return _seat(connection, claims, user, role)
+
+
+def _open(connection: Connection, claims: Claims) -> User | None:
+    """A seat from an instructor's sync stands for the invitation link that they could send."""
+    email, provider = email_of(connection, claims), connection.platform.provider
+    if known := User.objects.filter(email=email).first():
+        is_seated = connection.seats.filter(subject=claims.subject).exists()
+        if known.may_create_courses or not is_seated:
+            return None
+    name = claims.person(provider).name
+    return identities.open_account(email, name, provider, claims.subject, connection.course)
+
+
+def _seat(connection: Connection, claims: Claims, user: User, role: Role) -> Membership:
+    course = connection.course
+    place = course.memberships.filter(user=user).first()
+    seat = connection.seats.filter(subject=claims.subject).first()
+    if any(one and one.is_dropped for one in (place, seat and seat.membership)):
+        raise InputError(f"You were removed from {course}. Ask your instructor.")
+    if course.archived_at:
+        if not place or place.standing != Standing.ACTIVE:
+            raise InputError(f"{course} is archived.")
+        return place
+    if not place or place.standing == Standing.INVITED:
+        student_id = claims.person(connection.platform.provider).student_id
+        joined = {"role": role, "standing": Standing.ACTIVE}
+        place, _ = course.memberships.update_or_create(
+            defaults=joined, create_defaults=joined | {"student_id": student_id}, user=user
+        )
+        record("joined from the LMS", user, actor=user, course=course, role=role)
+    elif seat and seat.membership == place:
+        # Only a change there is followed, so that a role given here stands.
+        _follow(place, role if role != seat.role else Role(place.role))
+    else:
+        _follow(place, max(role, Role(place.role), key=lambda one: one.rank))
+    give_seat(connection, place, claims.subject, role)
+    return place
+
+
+def _follow(place: Membership, role: Role) -> None:
+    others = place.course.memberships.active().filter(role=Role.INSTRUCTOR).exclude(pk=place.pk)
+    if role != place.role and (role == Role.INSTRUCTOR or others.exists()):
+        change = f"{place.role} to {role}, as in the LMS"
+        record("changed", place.user, actor=None, course=place.course, role=change)
+        place.role = role
+        place.save(update_fields=["role"])
+
+
+def give_seat(connection: Connection, place: Membership, subject: str, role: Role) -> None:
+    seats = connection.seats
+    seats.filter(membership=place).exclude(subject=subject).delete()
+    seats.update_or_create(defaults={"membership": place, "role": role}, subject=subject)

@@ -1,0 +1,1 @@
+"""Publishing a course folder that is kept in git."""
