@@ -6,7 +6,7 @@ import sys
 
 
 def main() -> None:
-    if sys.argv[1:2] in (["demo"], ["serve"], ["worker"], ["doctor"]):
+    if sys.argv[1:2] in (["demo"], ["serve"], ["worker"], ["backup"], ["restore"], ["doctor"]):
         from grading.site import command
 
         sys.exit(command.main())

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -23,3 +24,22 @@ def kept_secret(path: Path, generate: Callable[[], str]) -> str:
             with suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text().strip()
+
+
+@contextmanager
+def private_draft(path: Path) -> Iterator[IO[bytes]]:
+    """A file of mode 600, which takes the path only once it is whole and on the disk."""
+    descriptor, draft = tempfile.mkstemp(".part", ".thrice-", path.parent)
+    try:
+        with open(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

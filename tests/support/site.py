@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 import signal
 import sqlite3
 import subprocess
@@ -33,8 +34,15 @@ def eventually(condition, seconds=180):
     return result
 
 
+def keys_in(backup):
+    """By the command that `thrice restore` gives an administrator."""
+    lines = subprocess.check_output(["tar", "-xzOf", backup, "keys.env"], text=True)
+    return dict(line.split("=", 1) for line in shlex.split(lines))
+
+
 class Site:
     def __init__(self, folder, command=(THRICE, "serve"), **environment):
+        folder.mkdir(exist_ok=True)
         self.folder, self.data = folder, folder / "data"
         self._command = [*map(str, command), "--port", "0"]
         self.environment = os.environ | {"THRICE_DATA": str(self.data), **environment}
@@ -83,6 +91,11 @@ class Site:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
+
+    def thrice(self, *arguments, **environment):
+        """Another command on this site, whether or not it is running."""
+        command, environment = [THRICE, *map(str, arguments)], self.environment | environment
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
     def child(self, word):
         children = psutil.Process(self.process.pid).children()
@@ -146,6 +159,10 @@ class Person:
 
     def get(self, path):
         return self._client.get(path).raise_for_status()
+
+    @property
+    def session(self):
+        return self._client.cookies["sessionid"]
 
     def post(self, path, files=None, **fields):
         fields["csrfmiddlewaretoken"] = self._client.cookies["csrftoken"]

@@ -1,8 +1,6 @@
 """Starts the web server and the worker, and keeps them running."""
 
 import argparse
-import os
-import signal
 import socket
 import subprocess
 import sys
@@ -10,7 +8,8 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 
-from agentcore.errors import InfraError, InputError
+from agentcore.errors import InputError
+from grading.site.commands.setup import stop_as_if_interrupted, using_site
 
 WORKER = [
     *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "grading.site.celery", "worker"),
@@ -25,26 +24,19 @@ def add_address(parser: argparse.ArgumentParser) -> None:
 
 
 def prepare_site() -> None:
-    import django
     from django.core.management import call_command
+    from django.db import connection, transaction
 
     from agentcore.sandbox.doctor import require_working_host
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "grading.site.settings"
     require_working_host()
-    django.setup()
-    from django.db import OperationalError, connection, transaction
+    with using_site():
+        from courses.tasksets.models import require_same_storage
 
-    from courses.tasksets.models import require_same_storage
-
-    try:
         # In one transaction, machines that start together take turns. SQLite cannot do that.
         with nullcontext() if connection.vendor == "sqlite" else transaction.atomic():
             call_command("migrate", verbosity=0)
-    except OperationalError as error:
-        raise InfraError(f"The database cannot be used: {error}") from None
-    require_same_storage()
-    connection.close()
+        require_same_storage()
 
 
 def run_site(options: argparse.Namespace, announce: Callable[[str], None]) -> int:
@@ -73,8 +65,7 @@ def _supervise(listener: socket.socket, announce: Callable[[str], None]) -> None
         "web server": lambda: subprocess.Popen(web, pass_fds=[listener.fileno()]),
         "worker": lambda: subprocess.Popen(WORKER),
     }
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, signal.default_int_handler)
+    stop_as_if_interrupted()
     children = {name: start() for name, start in starters.items()}
     try:
         with suppress(KeyboardInterrupt):
