@@ -1,5 +1,8 @@
-"""Backups that cross between an embedded site and one on PostgreSQL, Redis and S3."""
+"""Backups that cross between an embedded site and one on PostgreSQL, Redis and S3,
+and restores that go wrong.
+"""
 
+import gzip
 import json
 import subprocess
 import uuid
@@ -32,6 +35,17 @@ provider.seal_key("{KEY}")
 provider.save()
 """
 _READ_KEY = "from courses.models import Provider; print(Provider.objects.get().endpoint('m').key)"
+_MIGRATION = """
+from django.db import migrations
+class Migration(migrations.Migration):
+    dependencies, operations = [({!r}, {!r})], [migrations.RunSQL({!r})]
+"""
+_START_WITH_LATER = """
+from grading.site import settings
+from grading.site.commands.processes import prepare_site
+settings.INSTALLED_APPS.append("later")
+prepare_site()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -113,3 +127,40 @@ def test_a_restore_that_fails_leaves_no_table_and_says_what_to_do(tmp_path, urls
     assert site.query(TABLES) == []
     succeeds(site.thrice("restore", with_course("a\0b")))
     assert site.query("SELECT name FROM courses_course") == [(r"a\x00b",)]
+
+
+def test_later_migrations_may_change_rows_and_then_their_table(tmp_path, urls):
+    site = restored(tmp_path, FIRST, **urls)
+    (migrations := tmp_path / "later" / "migrations").mkdir(parents=True)
+    (migrations / "__init__.py").touch()
+    steps = {
+        "0001_rows": ("grading", "0006_lanes", ["UPDATE grading_run SET turn = 7"] * 2),
+        "0002_table": ("later", "0001_rows", ["ALTER TABLE grading_run ADD later integer"]),
+    }
+    for name, (app, after, sql) in steps.items():
+        (migrations / f"{name}.py").write_text(_MIGRATION.format(app, after, sql))
+    command = [THRICE.with_name("python"), "-c", _START_WITH_LATER]
+    subprocess.run(command, env=site.environment, cwd=tmp_path, check=True)
+    assert site.query("SELECT DISTINCT turn, later FROM grading_run") == [(7, None)]
+    assert_refused(site.thrice("backup", tmp_path), "newer Thrice")
+
+
+def test_a_refused_or_failed_restore_leaves_an_embedded_site_empty(tmp_path):
+    site, bad, whole = new_site(tmp_path), tmp_path / "bad", FIRST.read_bytes()
+    assert_refused(site.thrice("restore", FIRST, THRICE_SECRET_KEY="other"), "tar -xzOf")
+    site.environment |= keys_in(FIRST)
+    assert_refused(site.thrice("restore", bad), "cannot be read")
+    flipped = whole[:-6] + bytes([whole[-6] ^ 1]) + whole[-5:]
+    for content in (b"", whole[:-1], flipped, gzip.compress(b"grades")):
+        bad.write_bytes(content)
+        assert_refused(site.thrice("restore", bad), "cut short, damaged")
+
+    manifest = json.loads(members(FIRST)["manifest.json"])
+    manifest["migrations"].append(["grading", "9999_later"])
+    for newer in (manifest, {"format": 999}):
+        repacked(bad, {"manifest.json": json.dumps(newer).encode()})
+        assert_refused(site.thrice("restore", bad), "newer Thrice")
+
+    last_file = max(name for name in members(FIRST) if name.startswith("files/"))
+    assert_refused(site.thrice("restore", repacked(bad, {last_file: None})), "does not agree")
+    succeeds(site.thrice("restore", FIRST))

@@ -1,4 +1,3 @@
-import gzip
 import json
 import subprocess
 import sys
@@ -18,7 +17,6 @@ from tests.support.backups import (
     rows,
     succeeds,
 )
-from tests.support.site import keys_in
 
 # Backs up, and does something as the first member of the given kind is written.
 _INTERRUPTED = """
@@ -99,24 +97,3 @@ def test_nothing_is_replaced_and_no_other_place_is_taken_for_the_site(stopped, t
     assert_refused(stopped.thrice("backup", FIRST), "exists")
     assert_refused(stopped.thrice("backup", tmp_path / "no" / "b"), "not a folder")
     assert_refused(new_site(tmp_path / "empty").thrice("backup", tmp_path), "There is no site")
-
-
-def test_a_refused_or_failed_restore_leaves_the_site_empty(tmp_path):
-    site, bad, whole = new_site(tmp_path), tmp_path / "bad", FIRST.read_bytes()
-    assert_refused(site.thrice("restore", FIRST, THRICE_SECRET_KEY="other"), "tar -xzOf")
-    site.environment |= keys_in(FIRST)
-    assert_refused(site.thrice("restore", bad), "cannot be read")
-    flipped = whole[:-6] + bytes([whole[-6] ^ 1]) + whole[-5:]
-    for content in (b"", whole[:-1], flipped, gzip.compress(b"grades")):
-        bad.write_bytes(content)
-        assert_refused(site.thrice("restore", bad), "cut short, damaged")
-
-    manifest = json.loads(members(FIRST)["manifest.json"])
-    manifest["migrations"].append(["grading", "9999_later"])
-    for newer in (manifest, {"format": 999}):
-        repacked(bad, {"manifest.json": json.dumps(newer).encode()})
-        assert_refused(site.thrice("restore", bad), "newer Thrice")
-
-    last_file = max(name for name in members(FIRST) if name.startswith("files/"))
-    assert_refused(site.thrice("restore", repacked(bad, {last_file: None})), "does not agree")
-    succeeds(site.thrice("restore", FIRST))

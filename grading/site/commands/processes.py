@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 from agentcore.errors import InputError
 from grading.site.commands.setup import stop_as_if_interrupted, using_site
@@ -24,18 +24,14 @@ def add_address(parser: argparse.ArgumentParser) -> None:
 
 
 def prepare_site() -> None:
-    from django.core.management import call_command
-    from django.db import connection, transaction
-
     from agentcore.sandbox.doctor import require_working_host
 
     require_working_host()
     with using_site():
         from courses.tasksets.models import require_same_storage
+        from grading.site.commands.migrating import migrate
 
-        # In one transaction, machines that start together take turns. SQLite cannot do that.
-        with nullcontext() if connection.vendor == "sqlite" else transaction.atomic():
-            call_command("migrate", verbosity=0)
+        migrate()
         require_same_storage()
 
 
