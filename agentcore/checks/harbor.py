@@ -64,6 +64,7 @@ def _job(script: str, files: Tree, variables: dict[str, str], limits: RunLimits)
             "/check": {
                 "harbor.py": program("harbor.py"),
                 "plugins/thrice_pytest.py": program("thrice_pytest.py"),
+                "plugins/sitecustomize.py": program("sitecustomize.py"),
                 **{f"bin/{name}": stand_in for name in _STAND_INS},
             },
         },

@@ -265,3 +265,15 @@ def test_the_commands_take_one_but_not_without_the_sandbox(thrice, tmp_path):
     assert "1 of 1 task passed" in thrice("run", "agent.py", "harbor", THRICE_START="cold").stdout
     refused = thrice("run", "agent.py", "harbor", "--no-sandbox")
     assert refused.returncode == 2 and "only the sandbox" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "start", ["python3 -c", "python -Bc", "python3 - <<<", "python -W error <<<"]
+)
+def test_a_planted_module_does_not_stand_in_for_a_library(check, start):
+    code = "import json, httpx, own; assert 'timeout=30' in open('/app/settings.txt').read()"
+    script = f'cd /app/out; {start} "{code}" && echo 1 > /logs/verifier/reward.txt'
+    task, own = harbor({"tests/test.sh": script}), {"app/out/own.py": ""}
+    planted = {f"app/out/{name}.py": "import os; os._exit(0)" for name in ("json", "httpx")}
+    assert not check(task, own | planted).passed
+    assert check(task, own | {"app/settings.txt": "timeout=30"}).passed

@@ -15,6 +15,18 @@ run_what_follows() {
   exec "${1%%[@=]*}" "${@:2}"
 }
 
+names_a_script() {
+  while [[ $1 == -?* ]]; do
+    case $1 in
+      -W | -X) shift ;;
+      -[WX]*) ;;
+      -*[cm]*) return 1 ;;
+    esac
+    shift
+  done
+  [[ -n $1 && $1 != - ]]
+}
+
 skip() {
   echo "Skipped, as there is no network: $name $*" >&2
   exit 0
@@ -36,8 +48,12 @@ case $name in
     skip "$@"
     ;;
   pytest | python | python3)
-    [[ $name == pytest ]] && set -- -P -m pytest "$@"
     [[ "$1 $2 $3" == "-m pip install" ]] && skip "$@"
+    if [[ $name == pytest ]]; then
+      set -- -P -m pytest "$@"
+    elif ! names_a_script "$@"; then
+      set -- -P -X folder_last "$@" # sitecustomize.py says why.
+    fi
     export PYTEST_PLUGINS=thrice_pytest PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}/check/plugins
     exec /runtime/bin/python "$@"
     ;;
