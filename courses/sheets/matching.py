@@ -33,6 +33,10 @@ class Directory(Generic[T]):
         return list({id(value): value for _, value in found}.values())
 
 
+def ids_differ(one: Person, other: Person) -> bool:
+    return len({dict(_keys(person)).get("student_id") for person in (one, other)} - {None}) == 2
+
+
 def _are_two(one: Person, other: Person) -> bool:
     """Whatever an id says, since a column of ids may only count the rows."""
     names = [set(re.findall(r"\w+", person.name.casefold())) for person in (one, other)]

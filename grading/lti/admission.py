@@ -8,7 +8,7 @@ from courses.accounts.models import User
 from courses.auditlog.actions import record
 from courses.rosters.models import Membership, Role, Standing
 from grading.lti.claims import Claims
-from grading.lti.models import Connection
+from grading.lti.models import Connection, Seat
 
 
 def email_of(connection: Connection, claims: Claims) -> str:
@@ -50,6 +50,7 @@ def _seat(connection: Connection, claims: Claims, user: User, role: Role) -> Mem
     seat = connection.seats.filter(subject=claims.subject).first()
     if any(one and one.is_dropped for one in (place, seat and seat.membership)):
         raise InputError(f"You were removed from {course}. Ask your instructor.")
+    _require_own_seat(place, seat)
     if course.archived_at:
         if not place or place.standing != Standing.ACTIVE:
             raise InputError(f"{course} is archived.")
@@ -63,14 +64,26 @@ def _seat(connection: Connection, claims: Claims, user: User, role: Role) -> Mem
         record("joined from the LMS", user, actor=user, course=course, role=role)
     elif seat and seat.membership == place:
         # Only a change there is followed, so that a role given here stands.
-        _follow(place, role if role != seat.role else Role(place.role))
+        follow_role(place, role if role != seat.role else Role(place.role))
     else:
-        _follow(place, max(role, Role(place.role), key=lambda one: one.rank))
-    give_seat(connection, place, claims.subject, role)
+        follow_role(place, max(role, Role(place.role), key=lambda one: one.rank))
+    own = {"membership": place, "role": role}
+    connection.seats.update_or_create(defaults=own, subject=claims.subject)
     return place
 
 
-def _follow(place: Membership, role: Role) -> None:
+def _require_own_seat(place: Membership | None, seat: Seat | None) -> None:
+    """Otherwise a slip in a shared browser would send one student another's scores."""
+    if seat and seat.membership == place:
+        return
+    ask = "If that is wrong, an instructor can unlink it on the course's LMS page."
+    if seat and seat.membership.user.has_joined:
+        raise InputError(f"In this course you are {seat.membership.user.email}. {ask}")
+    if place and Seat.objects.filter(membership=place).exists():
+        raise InputError(f"{place.user.email} belongs to someone else in the LMS. {ask}")
+
+
+def follow_role(place: Membership, role: Role) -> None:
     others = place.course.memberships.active().filter(role=Role.INSTRUCTOR).exclude(pk=place.pk)
     if role != place.role and (role == Role.INSTRUCTOR or others.exists()):
         change = f"{place.role} to {role}, as in the LMS"
@@ -79,7 +92,13 @@ def _follow(place: Membership, role: Role) -> None:
         place.save(update_fields=["role"])
 
 
-def give_seat(connection: Connection, place: Membership, subject: str, role: Role) -> None:
-    seats = connection.seats
-    seats.filter(membership=place).exclude(subject=subject).delete()
-    seats.update_or_create(defaults={"membership": place, "role": role}, subject=subject)
+@transaction.atomic
+def unlink(connection: Connection, email: str, *, actor: User) -> None:
+    """Their next launch asks again whose account it opens."""
+    if not (seat := connection.seats.filter(membership__user__email=email.strip().lower()).first()):
+        raise InputError("Nobody with this address is linked to the LMS.")
+    user = seat.membership.user
+    if user.has_usable_password():  # Otherwise the LMS is their only way in.
+        identities.of(user).filter(provider=connection.platform.provider).delete()
+    seat.delete()
+    record("unlinked from the LMS", user, actor=actor, course=connection.course)

@@ -173,7 +173,13 @@ def _destination(
     assignments = connection.course.assignments.all()
     assignment = next((one for one in assignments if str(one.pk) == claims.assignment), None)
     if assignment and claims.line_item_url:
-        scores.use_line_item(connection, assignment, claims.line_item_url, place.is_staff)
+        is_used = scores.use_line_item(connection, assignment, claims.line_item_url)
+        if place.is_staff and not is_used:
+            messages.warning(
+                request,
+                f"The scores of {assignment} go to another column in the LMS, and not to this "
+                "link's. To move them here, delete that one, and press “Send again” under LMS.",
+            )
     if assignment and (assignment.is_visible or place.is_staff):
         return redirect("assignment", assignment.pk)
     if assignment:

@@ -17,9 +17,11 @@ from pylti1p3.exception import LtiException, ToolConfException
 
 from agentcore.errors import InputError
 from agentcore.text import printable, shorten
+from courses.accounts import identities
+from courses.accounts.models import User
 from grading.lti import tool
 from grading.lti.claims import Claims
-from grading.lti.models import Launch, Platform
+from grading.lti.models import Launch, Platform, Seat
 
 LIFETIME = timedelta(minutes=30)  # of each half
 AGAIN = "Open Thrice from your LMS again."
@@ -113,3 +115,13 @@ def claims_of(launch: Launch) -> Claims:
 
 def finish(launch: Launch) -> None:
     Launch.objects.filter(pk=launch.pk).update(stored_claims=None)
+
+
+def forget(user: User) -> None:
+    """What launches that were never finished say of them."""
+    subjects = set(identities.of(user).values_list("uid", flat=True))
+    subjects.update(Seat.objects.filter(membership__user=user).values_list("subject", flat=True))
+    for launch in Launch.objects.filter(stored_claims__isnull=False):
+        claims = claims_of(launch)
+        if claims.subject in subjects or claims.email.lower() == user.email:
+            finish(launch)

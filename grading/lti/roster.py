@@ -1,6 +1,6 @@
 """Brings a course's students in line with the LMS's, as importing a class list does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 from pylti1p3.names_roles import NamesRolesProvisioningService
@@ -10,9 +10,10 @@ from courses.accounts.models import User
 from courses.rosters.importing import Plan, import_roster, plan_import
 from courses.rosters.models import Membership, Role
 from courses.sheets.cells import MOST_PEOPLE
-from courses.sheets.matching import Directory
+from courses.sheets.matching import Directory, ids_differ
 from courses.sheets.people import Person, Roster, within_limit
 from grading.lti import tool
+from grading.lti.admission import follow_role
 from grading.lti.claims import Member
 from grading.lti.models import Connection, Seat
 
@@ -56,10 +57,43 @@ def _students(connection: Connection, members: Sequence[Member]) -> dict[str, Pe
     }
 
 
+def _doubtful(connection: Connection, students: Mapping[str, Person]) -> dict[str, Membership]:
+    """Those with the address of someone who has joined, but another id. They must sign in."""
+    joined = connection.course.memberships.active().filter(seat=None).exclude(student_id="")
+    places = {place.user.email: place for place in joined.select_related("user")}
+    return {
+        subject: place
+        for subject, person in students.items()
+        if (place := places.get(person.email)) and ids_differ(person, place.person)
+    }
+
+
+def _demoted(connection: Connection, members: Sequence[Member]) -> dict[Seat, Role]:
+    roles = {one.subject: one.role for one in members}
+    staff = connection.seats.exclude(role=Role.STUDENT).select_related("membership__user")
+    return {
+        seat: role
+        for seat in staff.exclude(membership__role=Role.STUDENT)
+        if (role := roles.get(seat.subject)) and role.rank < Role(seat.role).rank
+    }
+
+
 def plan_sync(connection: Connection, members: Sequence[Member], actor: User) -> Plan:
-    """Staff get their places by launching. Those who did, and have left the LMS, lose them here."""
-    students = within_limit(list(_students(connection, members).values()), connection.title)
-    plan = plan_import(connection.course, Roster(students), Role.STUDENT)
+    """Staff get their places by launching, and lose them here if the LMS has taken them away."""
+    students, demoted = _students(connection, members), _demoted(connection, members)
+    doubtful = _doubtful(connection, students)
+    notes = [
+        f"{students[subject]} has the address of {place} but another id, so they are sent no "
+        "score until they open Thrice from the LMS and sign in."
+        for subject, place in doubtful.items()
+    ]
+    students |= {subject: place.person for subject, place in doubtful.items()}
+    for seat, role in demoted.items():
+        students.pop(seat.subject, None)
+        notes.append(f"{seat.membership} gets the role {role.label}, as in the LMS.")
+    listed = Roster(within_limit(list(students.values()), connection.title))
+    plan = plan_import(connection.course, listed, Role.STUDENT)
+    plan.notes[:0] = notes
     there = {one.subject for one in members}
     staff = connection.course.memberships.enrolled().exclude(role=Role.STUDENT).exclude(user=actor)
     seated = staff.filter(seat__isnull=False).select_related("seat", "user")
@@ -73,12 +107,17 @@ def sync_roster(
 ) -> str:
     """Returns what it did."""
     done = import_roster(connection.course, plan, Role.STUDENT, actor=actor, drop=drop)
+    for seat, role in _demoted(connection, members).items():
+        follow_role(seat.membership, role)
+        connection.seats.filter(pk=seat.pk).update(role=role)
     places = connection.course.memberships.students().select_related("user")
     directory: Directory[Membership] = Directory((place.person, place) for place in places)
     seated = dict(connection.seats.values_list("subject", "membership"))
     taken, wanted = set(seated.values()), {}
-    for subject, person in _students(connection, members).items():
-        found = [] if subject in seated else directory.matches(person)
+    students = _students(connection, members)
+    doubtful = _doubtful(connection, students)
+    for subject, person in students.items():
+        found = [] if subject in seated or subject in doubtful else directory.matches(person)
         if len(found) == 1 and found[0].pk not in taken:
             if found[0] in wanted:
                 raise InputError(f"Two people in the LMS are both {person.email}. Mend that there.")

@@ -16,6 +16,7 @@ from django.utils import timezone
 from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
+from courses.rosters.models import Role
 from grading.grades.models import Grade
 from grading.lti.models import Column, Connection, Passback
 from grading.queue import leases
@@ -23,20 +24,30 @@ from grading.queue.models import UNSETTLED, Priority, WorkState
 
 _COLUMNS_AT_A_TIME = 5
 _HELD_FOR = timedelta(hours=1)
+_AFTER_ARCHIVING = timedelta(days=14)  # for the last changes to get through
 
 
 @transaction.atomic
-def use_line_item(connection: Connection, assignment: Assignment, url: str, by_staff: bool) -> None:
-    """An assignment may have several links. The first keeps the scores until staff open another."""
+def use_line_item(connection: Connection, assignment: Assignment, url: str) -> bool:
+    """Whether the scores go there. Of several links, the first keeps them until it is deleted."""
     column, _ = connection.columns.get_or_create(assignment=assignment)
-    if column.url != url and (by_staff or not column.url):
+    is_adopted = not column.url
+    if is_adopted:
         column.passbacks.all().delete()
-        column.url, column.compared_at = url, None
-        column.save()
+        connection.columns.filter(pk=column.pk).update(url=url)
+    # The link was another assignment's, whose scores are still in its line item.
+    for former in connection.columns.filter(url=url).exclude(pk=column.pk):
+        if is_adopted:
+            former.passbacks.update(column=column)
+        former.passbacks.all().delete()
+        connection.columns.filter(pk=former.pk).update(url="", compared_at=None)
+    if is_adopted:
+        _compare(column.pk)
+    return is_adopted or column.url == url
 
 
 def compare_due_columns() -> None:
-    current = Connection.objects.filter(course__archived_at=None)
+    current = Connection.objects.exclude(course__archived_at__lt=timezone.now() - _AFTER_ARCHIVING)
     released = Assignment.objects.filter(course__lms__in=current, released_at__isnull=False)
     for pk, connection in released.filter(column=None).values_list("pk", "course__lms"):
         Column.objects.get_or_create(assignment_id=pk, connection_id=connection)
@@ -89,6 +100,12 @@ def send_again(connection: Connection, assignment: Assignment, *, actor: User) -
     column, _ = connection.columns.get_or_create(assignment=assignment)
     sent = column.passbacks.exclude(state=WorkState.RUNNING).exclude(
         state=WorkState.DONE, points=None
+    )
+    # The LMS may hold a score that no row here tells of, from before a reconnection or a restore.
+    untold = connection.seats.filter(membership__user__grades__assignment=assignment)
+    Passback.objects.bulk_create(
+        Passback(column=column, seat=seat, out_of=assignment.points, priority=Priority.HIDDEN)
+        for seat in untold.filter(role=Role.STUDENT).exclude(passbacks__column=column)
     )
     sent.update(state=WorkState.QUEUED, faults=0, leases_lost=0, available_at=timezone.now())
     _compare(column.pk)

@@ -16,7 +16,7 @@ from courses.rosters.models import Role
 from courses.rosters.views import preview_page
 from grading.addresses import is_protected
 from grading.gradebook.sheet import published
-from grading.lti import connections, roster, scores
+from grading.lti import admission, connections, roster, scores
 from grading.lti.models import Connection, Passback, Platform
 from grading.queue.models import WorkState
 
@@ -77,6 +77,11 @@ def lms(request: HttpRequest, course_id: int) -> HttpResponse:
     connection = Connection.objects.filter(course=viewer.course).first()
     if connection and "disconnect" in request.POST:
         connections.disconnect(connection, actor=viewer.user)
+        return redirect("lms", course_id)
+    if connection and "unlink" in request.POST:
+        with say_outcome(request):
+            admission.unlink(connection, request.POST["unlink"], actor=viewer.user)
+            messages.success(request, "Unlinked. Their next launch or a sync links them again.")
         return redirect("lms", course_id)
     context: dict[str, Any] = {"viewer": viewer, "connection": connection}
     if not connection:

@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
-from pylti1p3.lineitem import LineItem
+from pylti1p3.lineitem import LineItem, TLineItem
 
 from grading.lti import tool
 from grading.lti.links import line_item
@@ -53,6 +53,10 @@ class Passbacks(Kind[Passback, Result]):
         connection, score = work.column.connection, _score(work)
         platform, wanted = tool.registration(connection.platform), line_item(work.column.assignment)
         endpoint: Any = {"scope": connection.scopes, "lineitems": connection.line_items_url}
+        taken = set(connection.columns.exclude(pk=work.column_id).values_list("url", flat=True))
+
+        def is_ours(item: TLineItem) -> bool:
+            return item.get("tag") == wanted.get_tag() and item.get("id") not in taken
 
         def send(url: str) -> Result:
             if _MAY_SCORE not in connection.scopes or not (url or connection.line_items_url):
@@ -63,7 +67,9 @@ class Passbacks(Kind[Passback, Result]):
             try:
                 with tool.calling(platform) as connector:
                     service = AssignmentsGradesService(connector, endpoint)
-                    url = url or service.find_or_create_lineitem(wanted).get_id() or ""
+                    if not url:
+                        found = service.find_or_create_lineitem(wanted, condition=is_ours)
+                        url = found.get_id() or ""
                     service.put_grade(score, LineItem().set_id(url))
             except tool.LmsError as error:
                 # If the line item was deleted, the next try finds or makes another.

@@ -14,9 +14,9 @@ from django.utils import timezone
 from courses.accounts.actions import appoint_instructor, reset_password
 from courses.accounts.links import Invitation, reset_path
 from courses.models import User
-from grading.grades.actions import override_grade
+from grading.grades.actions import edit_assignment, override_grade
 from grading.lti.claims import Member
-from grading.models import Passback
+from grading.models import Launch, Passback
 from tests.support.lms import ASSISTANT, LEARNER, TEACHER, Lms, key_pair
 from tests.support.pages import words
 from tests.support.site import PASSWORD
@@ -316,3 +316,72 @@ def test_removing_a_platform_ends_its_sign_ins_and_keeps_the_work(lms, cast, cou
     cast.administrator.post("platform", course.lms.platform_id, remove="")
     assert "not registered" in Client().get(lms.login_url("ada")).text
     assert role_of(course, "ada") == "student"
+
+
+def test_a_link_that_is_pointed_elsewhere_takes_its_column_along(lms, cast, graded, send, publish):
+    other = publish(title="Other")
+    add_link(lms, "Homework"), launch(lms, "teacher", link=0)
+    cast.instructor.post("release", graded.pk, while_open="on")
+    send()
+    lms.links[0]["custom"]["thrice_assignment"] = str(other.pk)
+    launch(lms, "teacher", link=0)
+    send(), send()
+    scores = {"student": (100, 100), "classmate": (0, 100)}
+    assert lms.gradebook() == [dict.fromkeys(scores), scores]
+
+
+def test_the_first_column_keeps_the_scores_even_after_archiving(lms, cast, course, graded, send):
+    edit_assignment(graded, actor=cast.instructor.user, due_at=timezone.now())
+    cast.instructor.post("release", graded.pk)
+    send()
+    add_link(lms, "Homework")
+    assert "go to another column" in launch(lms, "teacher", link=0).text
+    override_grade(graded, cast.classmate.user, points=55, actor=cast.ta.user, reason="x")
+    assert "is archived" in cast.instructor.post("archive-course", course.pk).text
+    send(), send()
+    assert lms.gradebook() == [{"student": (100, 100), "classmate": (55, 100)}, {}]
+
+
+def test_sending_again_clears_a_score_that_thrice_has_no_record_of(lms, cast, graded, send):
+    cast.instructor.post("release", graded.pk, while_open="on")
+    send()
+    Passback.objects.all().delete()
+    override_grade(graded, cast.classmate.user, excused=True, actor=cast.ta.user, reason="x")
+    cast.ta.post("send-to-lms", graded.pk)
+    send()
+    assert lms.gradebook() == [{"student": (100, 100), "classmate": None}]
+
+
+def test_a_classmates_account_cannot_be_taken_until_it_is_unlinked(lms, cast, course, graded):
+    def use(who):
+        page = launch(lms, who, cast.student.client)
+        return cast.student.client.post(page.request["PATH_INFO"], {"use": ""}).text
+
+    lms.enrol("newcomer")
+    assert "In this course you are classmate@example.edu" in use("classmate")
+    assert "belongs to someone else in the LMS" in use("newcomer")
+    assert not cast.student.user.socialaccount_set.exists()
+    cast.instructor.post("lms", course.pk, unlink="Student@example.edu")
+    use("newcomer")
+    assert course.lms.seats.get(subject="newcomer").membership.user == cast.student.user
+
+
+def test_a_sync_follows_a_demotion_and_not_a_borrowed_address(lms, cast, course):
+    lms.enrol("bo", ASSISTANT), launch(lms, "bo"), lms.enrol("bo", LEARNER)
+    lms.enrol("borrower", email="student@example.edu", lis_person_sourcedid="999")
+    course.memberships.filter(user=cast.student.user).update(student_id="111")
+    preview = cast.instructor.post("sync-lms", course.pk).text
+    assert "but another id" in preview
+    assert "gets the role Student" in preview
+    sync(cast, course), sync(cast, course)
+    assert role_of(course, "bo") == "student"
+    assert course.memberships.students().get(user=cast.student.user).student_id == "111"
+    assert not course.lms.seats.filter(subject="borrower")
+
+
+def test_erasing_someone_forgets_their_unfinished_launch(lms, cast):
+    lms.enrol("student"), launch(lms, "student")
+    email = "student@example.edu"
+    assert email in str(list(Launch.objects.values()))
+    cast.administrator.post("personal-data", email=email, again=email, erase="")
+    assert email not in str(list(Launch.objects.values()))
