@@ -16,6 +16,7 @@ from agentcore.text import printable, shorten
 
 Model = TypeVar("Model", bound=BaseModel)
 _MOST_PARTS, _DEEPEST = 10_000, 30
+_SENTENCES, _NUMBER_SIGN = ("goal", "input", "title"), re.compile(r" #\d")
 _JSON_WORD = re.compile(r"(?i)true|false|null|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
@@ -71,17 +72,31 @@ def typed(value: Any) -> Any:
     return convert(value, iter(range(_MOST_PARTS)))
 
 
+def _is_cut_at_a_number(node: Any) -> bool:
+    """As in “Fix bug #12”, which nobody means as a comment."""
+    is_plain = isinstance(node, yaml.ScalarNode) and not node.style
+    return is_plain and bool(_NUMBER_SIGN.match(node.end_mark.buffer, node.end_mark.pointer))
+
+
 class _TextLoader(yaml.BaseLoader):
     """Leaves every value as typed (`id: 01` is not 1) and refuses a key that is given twice."""
 
     def construct_scalar(self, node: Any) -> Any:
         text = super().construct_scalar(node)
-        return text if node.style else _Unquoted(text)
+        if not node.style:
+            return _Unquoted(text)
+        # JSON's two escapes for one character stay two in YAML.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if isinstance(key, yaml.ScalarNode):
+                if key.value in _SENTENCES and _is_cut_at_a_number(value):
+                    raise yaml.MarkedYAMLError(
+                        problem=f"YAML would cut `{key.value}` off at the #",
+                        problem_mark=value.end_mark,
+                    )
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(
                         problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
@@ -101,7 +116,7 @@ def parse(path: str, data: bytes) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
             f"{path}, line {line}: {error.problem}. Indent with spaces, and put quotes around "
-            "text that holds a colon or starts with *."
+            "text that holds a colon or a #, or starts with *."
         ) from None
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None

@@ -4,6 +4,8 @@ import re
 import signal
 from collections.abc import Sequence
 
+from agentcore.errors import InputError
+
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
@@ -58,11 +60,14 @@ def as_text(data: bytes) -> str | None:
         return None
 
 
-def decoded(data: bytes) -> str:
+def decoded(name: str, data: bytes) -> str:
     """A text file as people save one. Open detection misreads a short file from Windows."""
     from charset_normalizer import from_bytes
 
-    return str(from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+    found = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if found is None:
+        raise InputError(f"{name} cannot be read as text. Save it as UTF-8.")
+    return str(found)
 
 
 def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:

@@ -107,7 +107,7 @@ def _is_inspects(data: bytes) -> bool:
 
 
 def numbered_lines(path: str, data: bytes) -> list[tuple[int, RunLine]]:
-    text = decoded(data)
+    text = decoded(path, data)
     rows = _json_rows(text, path) if text.lstrip().startswith("{") else _csv_rows(text, path)
     if not (lines := [(number, _line(row, f"{path}, line {number}")) for number, row in rows]):
         raise InputError(f"{path} holds no runs.")

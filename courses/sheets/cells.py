@@ -41,7 +41,7 @@ def readings(name: str, data: bytes) -> Iterator[Sheet]:
     if data.startswith(b"PK\x03\x04"):
         yield from _workbook(name, data)
         return
-    text = re.sub(r"(?m)^```\w*\s*$", "", decoded(data))  # as copied from a chat
+    text = re.sub(r"(?m)^```\w*\s*$", "", decoded(name, data))  # as copied from a chat
     for separator in ",;\t|":
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         try:

@@ -138,16 +138,16 @@ class Publishing(BaseModel):
 Reasons = Annotated[str, Field(max_length=2000)]
 
 
-class Release(BaseModel):
+class Release(BaseModel, extra="forbid"):
     while_open: bool = False
 
 
-class Extension(BaseModel):
+class Extension(BaseModel, extra="forbid"):
     due_at: AwareDatetime | None = Field(description="Null ends the extension.")
     reason: Reasons = ""
 
 
-class Override(BaseModel):
+class Override(BaseModel, extra="forbid"):
     points: float | None = Field(None, ge=0, le=100_000)
     excused: bool = False
     reason: Reasons

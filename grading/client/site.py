@@ -98,6 +98,8 @@ class Site:
             problems = Problems.model_validate_json(response.content).problems
         except ValidationError:
             said = f"{self.url} answered {response.status_code} {response.reason_phrase}"
+            if response.status_code == 413:  # from a proxy
+                raise InputError(f"{said}, so nothing was handed in. Send less.") from None
             if response.is_server_error:
                 raise InfraError(f"{said}. Try again.") from None
             raise InputError(f"{said}, and not as Thrice's API does. Check the address.") from None

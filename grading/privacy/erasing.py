@@ -25,6 +25,7 @@ from courses.deadlines.models import Extension
 from courses.rosters.models import Role
 from courses.teams.models import Team, TeamMember
 from grading import models
+from grading.lti import launches
 from grading.models import Attempt, Grading, Run, Submission
 from grading.privacy.leftovers import delete_unused_files, files_of
 from grading.queue.models import WorkState
@@ -154,12 +155,15 @@ def _scrub_activity(user: User, own: QuerySet[Submission]) -> None:
     about = Q(subject_type=user._meta.label_lower, subject_id=user.pk)
     about |= Q(subject_type=Submission._meta.label_lower, subject_id__in=own.values("pk"))
     AuditEntry.objects.filter(about | Q(actor=user, subject_type="courses.token")).delete()
-    names = {str(user), user.email}
+    namesakes = User.objects.filter(name=str(user)).exclude(pk=user.pk)
+    shared_in = set(namesakes.values_list("memberships__course", flat=True))
     naming = ("by", "of", "for", "members")
     for entry in AuditEntry.objects.filter(
         course__memberships__user=user, details__has_any_keys=naming
     ):
         details = dict(entry.details)
+        # A name that a classmate has too says nothing of them, and may mean the classmate.
+        names = {user.email} if entry.course_id in shared_in else {user.email, str(user)}
         for key in details.keys() & naming:
             for name in names:
                 details[key] = f", {details[key]}, ".replace(f", {name}, ", f", {ERASED}, ")[2:-2]
@@ -171,6 +175,8 @@ def _scrub_activity(user: User, own: QuerySet[Submission]) -> None:
 
 def _delete_account(user: User) -> None:
     models.Letter.objects.filter(user=user).delete()
+    models.Remark.objects.filter(author=user, by_staff=False).update(text="(Erased)")
+    launches.forget(user)
     TeamMember.objects.filter(user=user).delete()
     EmailAddress.objects.filter(user=user).delete()
     user.memberships.all().delete()

@@ -12,7 +12,7 @@ from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.auditlog.models import AuditEntry
 from courses.files import open_stored
-from courses.rosters.models import Membership, Role
+from courses.rosters.models import Membership, Role, Standing
 from grading.access import openable_runs
 from grading.api import shown
 from grading.appeals.shown import show_appeal
@@ -46,7 +46,9 @@ def _course(bundle: zipfile.ZipFile, place: Membership) -> dict[str, Any]:
     place.role = Role.STUDENT  # Unsaved. Staff have the course's own exports.
     visible = place.course.assignments.visible().order_by("due_at", "pk")
     # An invitation alone shows nothing of a course.
-    has_been_in = place.standing == "active" or place.user.grades.filter(assignment__in=visible)
+    has_been_in = place.standing == Standing.ACTIVE or place.user.grades.filter(
+        assignment__in=visible
+    )
     return about | {
         "assignments": [
             dict(shown.show_assignment(one)) | _work(bundle, place, one.assignment)
@@ -58,11 +60,12 @@ def _course(bundle: zipfile.ZipFile, place: Membership) -> dict[str, Any]:
 def _work(bundle: zipfile.ZipFile, viewer: Membership, assignment: Assignment) -> dict[str, Any]:
     own = viewer.user.submissions.filter(team__assignment=assignment).order_by("uploaded_at")
     overrides = assignment.overrides.filter(user=viewer.user).order_by("pk")
+    # Earlier ones were never shown to them, and their reasons may name hidden tasks.
+    standing = overrides.values("at", "points", "excused", "reason").last()
+    is_shown = standing and (standing["points"] is not None or standing["excused"])
     return {
         "grade_changes": changes_since_release(viewer.user, assignment),
-        "overrides": list(overrides.values("at", "points", "excused", "reason"))
-        if assignment.released_at
-        else [],
+        "override": standing if is_shown and assignment.released_at else None,
         "submissions": [_submission(bundle, viewer, assignment, one) for one in own],
     }
 
@@ -74,7 +77,8 @@ def _submission(
     folder = f"submissions/{submission.receipt}"
     with open_stored(submission.digest) as stored, bundle.open(f"{folder}/files.zip", "w") as copy:
         shutil.copyfileobj(stored, copy)
-    runs = openable_runs(viewer, submission.grading, assignment.revealed_at is not None)
+    is_revealed = assignment.revealed_at is not None and viewer.standing == Standing.ACTIVE
+    runs = openable_runs(viewer, submission.grading, is_revealed)
     for run in runs.select_related("revision", "result").iterator(20):
         if run.result:
             text = shown.show_run(run, run.result).model_dump_json(indent=1)

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from agentcore.errors import InputError
+from agentcore.text import series
 from agentcore.trees import Tree
 from courses.accounts.models import User
 from courses.assignments.actions import GRADING_FIELDS, draft_assignment
@@ -23,6 +24,8 @@ from grading.pushing.layout import ASSIGNMENTS
 from grading.pushing.settings import KEYS, read_settings, stays_a_draft
 from grading.rubrics.actions import change_rubric
 from grading.rubrics.rubric import out_of
+
+_LIMITS = ("opens_at", "cutoff_at", "late_penalty", "daily_limit", "total_limit")
 
 
 def push_course(
@@ -117,5 +120,10 @@ def _edit(assignment: Assignment, fields: dict[str, Any], actor: User, notes: li
             )
         if fixed := [KEYS[name] for name in changed if name in GRADING_FIELDS]:
             raise InputError(f"`{fixed[0]}` decides verdicts, so publishing fixed it.")
+    if kept := [KEYS[name] for name in _LIMITS if name not in fields and getattr(assignment, name)]:
+        notes.append(
+            f"{assignment} keeps its {series(kept)}, which the folder leaves out. An empty "
+            "setting clears it."
+        )
     if changed:
         edit_assignment(assignment, actor=actor, **changed)

@@ -16,6 +16,7 @@ from grading.pushing.layout import ASSIGNMENTS, TASK_SETS
 from grading.rubrics.items import TYPES, Item
 
 SETTINGS, RUBRIC, _INSTRUCTIONS = "assignment.yaml", "rubric.yaml", "instructions.md"
+_README = "readme.md"
 _MATERIALS = {role.value.replace("_", "-"): role for role in Role}
 _PARTS = (SETTINGS, RUBRIC, _INSTRUCTIONS, *_MATERIALS)
 
@@ -40,10 +41,7 @@ def in_path(path: str) -> Iterator[None]:
 
 def read_folder(tree: Tree) -> tuple[dict[str, StoredSet], list[Described]]:
     top = _children(trees.unwrapped(tree, keep=(TASK_SETS, ASSIGNMENTS)))
-    sets, assignments = (
-        {name: files for name, files in _children(top.get(part, {})).items() if files}
-        for part in (TASK_SETS, ASSIGNMENTS)
-    )
+    sets, assignments = (_folders(part, top.get(part, {})) for part in (TASK_SETS, ASSIGNMENTS))
     if not (sets or assignments):
         raise InputError(f"There is no folder under {TASK_SETS}/ or {ASSIGNMENTS}/.")
     stored, described = {}, []
@@ -54,6 +52,14 @@ def read_folder(tree: Tree) -> tuple[dict[str, StoredSet], list[Described]]:
         with in_path(f"{ASSIGNMENTS}/{name}"):
             described.append(_describe(name, files))
     return stored, described
+
+
+def _folders(part: str, tree: Tree) -> dict[str, Tree]:
+    found = _children(tree)
+    for name in found.keys() & tree.keys():
+        if tree[name].kind is not Kind.FOLDER and name.lower() != _README:
+            raise InputError(f"{part}/{name} must be a folder, and not a file, archive or link.")
+    return {name: files for name, files in found.items() if files}
 
 
 def _children(tree: Tree) -> dict[str, Tree]:
@@ -68,7 +74,7 @@ def _children(tree: Tree) -> dict[str, Tree]:
 
 def _describe(name: str, files: Tree) -> Described:
     parts = _children(files)
-    if strange := [one for one in parts if one not in _PARTS and one.lower() != "readme.md"]:
+    if strange := [one for one in parts if one not in _PARTS and one.lower() != _README]:
         raise InputError(documents.unknown(strange[0], "part", _PARTS))
     if linked := [one for one in parts if one in files and files[one].kind is Kind.LINK]:
         raise InputError(f"{linked[0]} is a link. Put the thing itself here.")
@@ -77,8 +83,15 @@ def _describe(name: str, files: Tree) -> Described:
     if not isinstance(given := documents.parse(SETTINGS, files[SETTINGS].data), dict):
         raise InputError(f"{SETTINGS} must be a list of `name: value` lines.")
     settings = {key.strip().lower(): value for key, value in given.items()}
+    if len(settings) < len(given):
+        raise InputError(f"{SETTINGS} gives a setting twice, in different capitals.")
+    # Or a file that was emptied by mistake would publish a draft.
+    if missing := [key for key in ("title", "due") if key not in settings]:
+        raise InputError(f"{SETTINGS}: `{missing[0]}` is missing.")
     if _INSTRUCTIONS in files:
-        settings["instructions"] = decoded(files[_INSTRUCTIONS].data)
+        if "instructions" in settings:
+            raise InputError(f"Give the instructions in {_INSTRUCTIONS} or {SETTINGS}, not both.")
+        settings["instructions"] = decoded(_INSTRUCTIONS, files[_INSTRUCTIONS].data)
     rubric = _rubric(documents.parse(RUBRIC, files[RUBRIC].data)) if RUBRIC in files else None
     materials = {}
     for folder in parts.keys() & _MATERIALS.keys():

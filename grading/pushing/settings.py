@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from agentcore import documents
 from agentcore.errors import InputError
+from agentcore.text import storable
 from courses.assignments.environment_fields import PackagesField, VariablesField
 from courses.assignments.forms import AssignmentForm
 from courses.assignments.models import Assignment
@@ -77,14 +78,15 @@ def _typed(course: Course, key: str, value: Any) -> Any:
     takes = VariablesField if isinstance(value, dict) else NamesField | PackagesField
     parts = value.values() if isinstance(value, dict) else value
     if isinstance(field, takes) and all(isinstance(one, str) for one in parts):
-        return field.prepare_value(value)
+        return storable(field.prepare_value(value))
     if not isinstance(value, str):
         raise InputError(f"`{key}` cannot hold a list, or further `name: value` lines.")
     if value in ("", "null", "~"):
         return ""
     if isinstance(field, MinuteField) and not _WITH_TIME.fullmatch(value):
         raise InputError(f"`{key}` needs a day and a time, such as 2027-03-01 23:59.")
-    return _named(course, key, value) if isinstance(field, forms.ModelChoiceField) else str(value)
+    text = storable(str(value))
+    return _named(course, key, text) if isinstance(field, forms.ModelChoiceField) else text
 
 
 def _named(course: Course, key: str, name: str) -> int | str:

@@ -34,6 +34,7 @@ def submit(
 ) -> Submission:
     """Returns once the upload is on the disk. One that is refused leaves no row.
 
+    `chosen` is from the upload form. Without the form, it is what was last chosen there.
     `confirmed` lets a late upload replace an earlier one.
     Staff upload samples, which a draft or a closed assignment takes too.
     """
@@ -44,19 +45,26 @@ def submit(
         require_parts(assignment)
         require_budgets(assignment)
     upload = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
-    handed_in = take_in(assignment, upload, chosen or {}, _earlier_grading(assignment, actor))
+    notes, kept = [], last_chosen(assignment, actor) if chosen is None else {}
+    chosen = chosen or kept
+    if kept:
+        notes.append(
+            f"This keeps what you last chose on the assignment's page for: {', '.join(chosen)}. "
+            "To change that, upload there."
+        )
+    handed_in = take_in(assignment, upload, chosen, _earlier_grading(assignment, actor))
 
     with transaction.atomic():
         if User.objects.filter(erased_at__gte=uploaded_at).exists():
             # If they had the same files, those may have been deleted since they were stored.
             earlier = _earlier_grading(assignment, actor)
-            handed_in = take_in(assignment, upload, chosen or {}, earlier)
+            handed_in = take_in(assignment, upload, chosen, earlier)
         team = team_of(assignment, actor)
         if not as_sample:
             files = handed_in.digest, handed_in.agent_digest
             require_attempt(team, assignment, files, uploaded_at)
         grading = grading_for(team, assignment, handed_in)
-        notes = list(handed_in.notes)
+        notes += handed_in.notes
         if first := grading.submissions.order_by("number").first():
             notes.append(f"These files are the same as in {first}, so its results stand.")
         submission = team.submissions.create(
@@ -65,7 +73,7 @@ def submit(
             uploaded_at=uploaded_at,
             file_name=printable(file_name)[:255],
             digest=handed_in.digest,
-            chosen=chosen or {},
+            chosen=chosen,
             notes=notes,
             grading=grading,
         )
@@ -77,6 +85,11 @@ def submit(
             reorder(Run.objects.filter(team=team))
         record("uploaded", submission, actor=actor, course=assignment.course, to=assignment.title)
     return submission
+
+
+def last_chosen(assignment: Assignment, user: User) -> dict[str, Any]:
+    own = user.submissions.filter(team__assignment=assignment).order_by("uploaded_at")
+    return own.values_list("chosen", flat=True).last() or {}
 
 
 def _earlier_grading(assignment: Assignment, user: User) -> Grading | None:

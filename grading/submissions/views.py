@@ -21,7 +21,7 @@ from grading.review.comments import on_submission
 from grading.rubrics.rubric import rubric_of
 from grading.spending import ledger
 from grading.spending.models import Spend
-from grading.submissions.actions import submit
+from grading.submissions.actions import last_chosen, submit
 from grading.submissions.forms import UploadForm
 from grading.submissions.kit import starter_kit
 from grading.submissions.models import Submission
@@ -48,9 +48,8 @@ def assignment_home(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
     user = viewer.user
     (place,) = places_of(user, [assignment], viewer.is_staff)
-    own = user.submissions.filter(team__assignment=assignment).order_by("uploaded_at")
     is_late = place.handed_in and bool(place.days_late_now) and not viewer.is_staff
-    initial = own.values_list("chosen", flat=True).last()
+    initial = last_chosen(assignment, user)
     form = UploadForm(assignment, is_late, **posted(request), initial=initial)
     if response := act_on(form, upload):
         return response

@@ -14,7 +14,7 @@ from pygments import format as as_html
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from agentcore.text import decoded, printable
+from agentcore.text import printable
 from agentcore.trees import Kind
 from courses.files import load_tree
 from courses.rosters.models import Membership
@@ -51,8 +51,8 @@ class File:
         is_wide = self.data.startswith((b"\xff\xfe", b"\xfe\xff"))
         if self.is_pdf or len(self.data) > _MOST_BYTES or (b"\0" in self.data and not is_wide):
             return None
-        text = decoded(self.data) if is_wide else self.data.decode("utf-8-sig", "surrogateescape")
-        return printable(text)
+        how = ("utf-16", "replace") if is_wide else ("utf-8-sig", "surrogateescape")
+        return printable(self.data.decode(*how))
 
 
 def files_of(submission: Submission) -> list[File]:

@@ -75,6 +75,7 @@ def test_staff_read_grades_and_change_them(cast, assignment, submit, finish):
     assert grades()["Classmate"].items() >= {"points": None, "status": "missing"}.items()
     ids = assignment.pk, grades()["Classmate"]["student"]
     cast.ta.call("put", "override", *ids, points=12.345, reason="Shown in person")
+    assert cast.ta.call("put", "override", *ids, score=45, reason="A slip").status_code == 400
     assert grades()["Classmate"]["points"] == 12.35
     assert cast.classmate.call("get", "assignment", assignment.pk).json()["grade"] is None
     cast.ta.call("put", "extension", *ids, due_at="2100-01-01T12:00:00Z")
@@ -82,3 +83,12 @@ def test_staff_read_grades_and_change_them(cast, assignment, submit, finish):
     assert own["due_at"] == "2100-01-01T13:00:00+01:00"
     for vague in ("2100-01-01T12:00:00", "9999-12-31T23:59:59-12:00"):
         assert cast.ta.call("put", "extension", *ids, due_at=vague).status_code == 400
+
+
+def test_an_upload_starts_as_was_last_chosen_on_the_page(cast, assignment, work):
+    source = "open('agent.log', 'w').write('x')\n" + WORKING
+    cast.student.post("assignment", assignment.pk, agent=("agent.py", source), ignore="agent.log")
+    again = ("agent.py", f"{source}# Changed.".encode())
+    assert "for: ignore" in cast.student.call("post", "submit", assignment.pk, file=again).text
+    work()
+    assert assignment.grades.values_list("submission__number", "points").get() == (2, 100)

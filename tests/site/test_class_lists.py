@@ -33,7 +33,7 @@ def expected(name):
 
 
 def rows_of(data, separator):
-    return list(csv.reader(io.StringIO(decoded(data)), delimiter=separator))
+    return list(csv.reader(io.StringIO(decoded("It", data)), delimiter=separator))
 
 
 def text(rows, separator=",", encoding="utf-8", **options):

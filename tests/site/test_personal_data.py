@@ -15,6 +15,7 @@ from grading.grades.settling import settle
 from grading.models import Attempt, Grade, Run, Submission
 from grading.review.actions import comment_on_runs, comment_on_source, decide_runs
 from grading.rubrics.actions import mark_item
+from grading.rubrics.rubric import rubric_of
 from grading.teams.actions import set_teams
 from tests.site.conftest import Person
 from tests.support.files import WORKING, task_files, working_then
@@ -81,6 +82,9 @@ def test_erasing_leaves_no_trace_and_moves_nobody_elses_grade(cast, course, publ
     override_grade(alone, gone.user, reason=MARKER, points=3, **staff)
     cast.instructor.post("release", alone.pk, while_open="on")
     request_regrade(Submission.objects.get(pk=own.pk), "rate", actor=gone.user, text=MARKER)
+    cast.instructor.post("release", together.pk, while_open="on")
+    ours = Submission.objects.get(pk=shared.pk)
+    request_regrade(ours, rubric_of(together)[0].id, actor=gone.user, text=MARKER)
     assert gone.call("get", "me").status_code == 200
     work()
     others = Grade.objects.exclude(user=gone.user).order_by("pk").values()
@@ -102,6 +106,34 @@ def test_erasing_leaves_no_trace_and_moves_nobody_elses_grade(cast, course, publ
     assert gone.call("get", "me").status_code == 401
     assert "erased person" in everything_fetchable(cast.instructor, together, shared)
     assert submit(together, {"agent.py": WORKING + "#"}).number == shared.number + 1
+
+
+def test_an_export_shows_no_more_than_the_pages_did(cast, course, assignment, submit, finish):
+    submit(assignment), finish()
+    for points in (0, None):
+        override_grade(
+            assignment, cast.student.user, points=points, reason=MARKER, actor=cast.ta.user
+        )
+    course.memberships.filter(user=cast.student.user).update(standing="dropped")
+    edit_assignment(assignment, actor=cast.instructor.user, due_at=timezone.now())
+    cast.instructor.post("release", assignment.pk)
+    assert "hidden tasks too" in cast.instructor.post("reveal", assignment.pk, understood="on").text
+    exported = unpacked(cast.student.get("own-data").getvalue())
+    assert [word in exported for word in ("open-task", "secret-task", MARKER)] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_erasing_leaves_a_namesake_in_the_activity(cast, course, assignment, submit, finish):
+    User.objects.filter(pk=cast.classmate.user.pk).update(name="Student")
+    submission = submit(assignment)
+    finish()
+    mark_item(Submission.objects.get(pk=submission.pk), "rate", 5, actor=cast.ta.user, comment="x")
+    before = course.activity.get(action="marked").details
+    erase(cast, "classmate")
+    assert course.activity.get(action="marked").details == before
 
 
 def test_who_cannot_be_erased(cast, assignment, submit):

@@ -87,18 +87,26 @@ def test_a_push_moves_no_grade_unasked(push, work, submit, finish):
 
 def test_an_assignment_made_on_the_site_is_taken_over_by_title_and_keeps_the_rest(push, draft):
     made = draft(daily_limit=4, total_limit=9)
-    push({SETTINGS: ONE + "total_limit:\n"})
+    assert "keeps its daily_limit," in push({SETTINGS: ONE + "total_limit:\n"})["notes"][0]
     made.refresh_from_db()
     assert (made.folder, made.daily_limit, made.total_limit) == ("one", 4, None)
     left_out = dict.fromkeys(path for path in FOLDER if "a-suite" in path)
-    assert push(left_out)["notes"] == ["A suite is not in the folder, and stays as it is."]
+    assert push(left_out)["notes"][1] == "A suite is not in the folder, and stays as it is."
+    push({SETTINGS: ONE.replace("Homework", r'"\ud83d\ude00 \ud83d"')})
+    assert Assignment.objects.get(pk=made.pk).title == "😀 \\ud83d"
 
 
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [
         ({SETTINGS: ONE + "cutof: x"}, "one: assignment.yaml: `cutof` is not a setting. Did you"),
-        ({SETTINGS: "title: A"}, "`due`: This field is required."),
+        ({SETTINGS: "title: A"}, "`due` is missing"),
+        ({SETTINGS: "title: A\ndue:"}, "`due`: This field is required."),
+        ({SETTINGS: ONE + "Due: 2099-01-01 10:00"}, "gives a setting twice"),
+        ({SETTINGS: ONE + "instructions: Here"}, "not both"),
+        ({SETTINGS: ONE.replace("work", "work #2")}, "line 1: YAML would cut `title` off"),
+        ({"assignments/one/instructions.md": "書いて".encode("shift_jis") + b"\x81"}, "as UTF-8"),
+        ({"assignments/two.yaml": ONE}, "assignments/two.yaml must be a folder"),
         ({SETTINGS: "title: A\ndue: 2099-03-01"}, "`due` needs a day and a time"),
         ({SETTINGS: "title: A\ndue: 01/03/2099 10:00"}, "`due` needs a day and a time"),
         ({SETTINGS: ONE + "suite: maybe"}, "`suite` must be true or false"),

@@ -187,7 +187,8 @@ def _split(arguments: str) -> tuple[dict[str, str], list[str]]:
 
 def _without_ignored(context: Tree) -> Tree:
     """By .dockerignore, which may be all that keeps an answer from the agent."""
-    text = decoded(context[".dockerignore"].data) if ".dockerignore" in context else ""
+    name = ".dockerignore"
+    text = decoded(name, context[name].data) if name in context else ""
     lines = [line.strip() for line in text.splitlines() if line.strip() and line[0] != "#"]
     if len(lines) > _MOST_LINES or any(len(line) > 300 for line in lines):
         raise Refused(f"is past the limit of {_MOST_LINES} lines of 300 characters. Shorten it")
