@@ -1,6 +1,6 @@
-if (matchMedia("(prefers-color-scheme: dark)").matches) {
-  document.documentElement.dataset.bsTheme = "dark";
-}
+const dark = matchMedia("(prefers-color-scheme: dark)");
+dark.onchange = () => (document.documentElement.dataset.bsTheme = dark.matches ? "dark" : "light");
+dark.onchange();
 
 addEventListener("DOMContentLoaded", () => {
   // The browser knows the site's public address, whatever proxy stands in front of it.

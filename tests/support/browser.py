@@ -9,13 +9,31 @@ from tests.support.site import PASSWORD
 
 expect.set_options(timeout=float(os.environ.get("PATIENCE", 120)) * 1000)
 
+AXE = Path(__file__).parents[2] / ".tools/node_modules/axe-core/axe.min.js"
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+_AUDIT = """async (values) => {
+  const options = {runOnly: {type: "tag", values}, resultTypes: ["violations"], iframes: false};
+  const {violations} = await axe.run({...options, preload: false});
+  return violations.flatMap((rule) => rule.nodes.map((node) => [rule.id, node.html]));
+}"""
+
+
+def violations(page):
+    """Of WCAG 2.2 AA, as far as axe-core can tell: each is a rule and an element."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    return page.evaluate(_AUDIT, WCAG)
+
 
 def see(page, text, name):
-    """Waits for `text`, and checks that the page fits a phone."""
+    """Waits for `text`, and checks that the page fits and is accessible in both its looks."""
     expect(page.locator("main")).to_contain_text(text)
-    for width, look in ((390, "phone"), (1280, "desktop")):
+    for width, scheme, look in ((390, "dark", "phone"), (1280, "light", "desktop")):
         page.set_viewport_size({"width": width, "height": 720})
+        page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        page.evaluate("new Promise(requestAnimationFrame)")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, name
+        assert violations(page) == [], (name, look)
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=Path(folder, look, f"{name}.png"), full_page=True)
 
