@@ -160,9 +160,13 @@ def _entry_point(files: Tree) -> str:
         if candidates
         else f"no file ends in {', '.join(INTERPRETERS)}"
     )
+    names = [*candidates, *(path.removesuffix(".txt") for path in files)]
+    endings = (posixpath.splitext(name)[1].lower() for name in names)
+    ending = next((one for one in endings if one in INTERPRETERS), ".py")
+    stray = " with no .txt after it" * any(path.endswith(f"{ending}.txt") for path in files)
     raise InputError(
         f"There is no clear entry point: {found}. Name the one file that starts your agent "
-        "agent.py (or main.*, index.*), or give a `command` in agent.yaml."
+        f"agent{ending} (or main.*, index.*){stray}, or give a `command` in agent.yaml."
     )
 
 

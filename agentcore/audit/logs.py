@@ -37,6 +37,7 @@ class LogReview(BaseModel, frozen=True):
     infrastructure: list[str] = []  # counted as failures
     strangers: list[str] = []  # tasks that are not in the suite
     uncaused: list[str] = []
+    outdated: list[str] = []  # tasks that have changed since they were run
     failures: int = 0  # that need a cause
 
     @property
@@ -56,10 +57,13 @@ def review_log(lines: Iterable[RunLine], suite: TaskSet) -> LogReview:
     logged: dict[str, dict[int, RunLine]] = defaultdict(dict)
     strangers: dict[str, None] = {}
     duplicated: dict[str, None] = {}
+    outdated: dict[str, None] = {}
     for line in lines:
         if not (task := tasks.get(line.task) or tasks.get(_loosely(line.task))):
             strangers[printable(shorten(line.task, 100))] = None
             continue
+        if line.task_hash and not task.digest.startswith(line.task_hash):
+            outdated[f"`{task.id}`"] = None
         line = line.model_copy(update={"task": task.id, "kind": task.facts.kind})
         earlier = logged[task.id].get(line.trial)
         if earlier and earlier.outcome is not Outcome.INFRA_ERROR:
@@ -100,6 +104,7 @@ def review_log(lines: Iterable[RunLine], suite: TaskSet) -> LogReview:
             for line in failures
             if _NO_CAUSE.fullmatch((line.cause or "")[:100])
         ],
+        outdated=list(outdated),
         failures=len(failures),
     )
 

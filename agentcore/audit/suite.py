@@ -90,6 +90,7 @@ class Audited:
 class FlawResult:
     id: str
     flaw: Flaw
+    example: str  # of what slipped through
     by_check: list[str]
     by_allowed_changes: list[str]
     slipped: list[str]
@@ -128,8 +129,12 @@ class SuiteAudit:
         def where(name: str, catch: Catch) -> list[str]:
             return [one.task.id for one in self.counted if one.found.flaws.get(name) is catch]
 
+        def example(name: str) -> str:
+            slipped = (one for one in self.counted if one.found.flaws.get(name) is Catch.SLIPPED)
+            return next((one.found.slips.get(name, "") for one in slipped), "")
+
         return [
-            FlawResult(name, flaw, *(where(name, catch) for catch in Catch))
+            FlawResult(name, flaw, example(name), *(where(name, catch) for catch in Catch))
             for name, flaw in FLAWS.items()
         ]
 

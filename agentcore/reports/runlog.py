@@ -132,7 +132,8 @@ def _line(row: dict[str, Any], where: str) -> RunLine:
         if first["type"] == "missing":
             raise InputError(f"{where}: `{field}` is missing.") from None
         given = printable(shorten(str(first["input"]), 60))
-        raise InputError(f"{where}: `{field}` is “{given}”. {first['msg']}.") from None
+        rule = "Trials are whole numbers from 1" if field == "trial" else first["msg"]
+        raise InputError(f"{where}: `{field}` is “{given}”. {rule}.") from None
 
 
 def _json_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -175,6 +176,9 @@ def _csv_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
             return
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as CSV: {error}.") from None
+    named = set(re.findall(r"\w+", text[:2000].lower().lstrip().partition("\n")[0]))
+    if len(missing := [name for name in _REQUIRED if name not in named]) == 1:
+        raise InputError(f"{path} has no column named `{missing[0]}`, which a run log needs.")
     raise InputError(
         f"{path} is not a run log. Give JSON Lines, or CSV with columns task, trial and outcome."
     )

@@ -50,10 +50,11 @@ def _from_output(agent: Agent, output: str, packages: Packages, reached_model: b
     ):
         if missing := pattern.search(output):
             return (
-                f"`{missing[1]}` is not installed, and your own requirements or lock file never "
-                f"is. The packages available are {', '.join(available)}."
+                f"`{missing[1]}` is not installed. Your own list of packages is never used, nor "
+                f"is a node_modules or .venv. The packages available are {', '.join(available)}."
             )
-    if syntax := _SYNTAX.search(output):
+    # JavaScript has the same error for text that is not JSON.
+    if (syntax := _SYNTAX.search(output)) and not (reached_model and "JSON" in syntax[0]):
         place = re.findall(r'/agent/([^\s":]+)(?:", line |:)(\d+)', output)
         where = f" in {place[-1][0]}, line {place[-1][1]}" if place else ""
         return f"There is a syntax error{where}: {syntax[0].partition(': ')[2][:200]}."

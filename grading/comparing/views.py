@@ -14,6 +14,12 @@ _MOST_OFFERED = 500
 def compare(request: HttpRequest, receipt: UUID) -> HttpResponse:
     viewer, assignment, second = access.submission(request, receipt)
     others = Submission.objects.filter(team__assignment__course=viewer.course).exclude(pk=second.pk)
+    if not (assignment.task_set_version_id and assignment.wants_suite):
+        others = others.filter(
+            Q(team__assignment__wants_suite=True)
+            if assignment.wants_suite
+            else Q(team__assignment__task_set_version__isnull=False)
+        )
     own = Q(members__in=second.members.all() if viewer.is_staff else [viewer.user])
     classmates = Submission.objects.counting().filter(team__assignment=assignment)
     offered = [

@@ -11,7 +11,7 @@ _ABOUT_IT = ("agent", "confirm")
 
 def asked_for(assignment: Assignment) -> list[str]:
     code = ["your agent" if assignment.wants_agent else "your code"] * assignment.wants_code
-    suite = ["your tasks", "plan.yaml", "your run log if you have one"] * assignment.wants_suite
+    suite = ["your tasks", "their run log"] * assignment.wants_suite
     return [*code, *assignment.named_files, *suite]
 
 

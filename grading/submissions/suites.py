@@ -76,7 +76,8 @@ def read_suite(upload: Tree, instructors: Sequence[Task], limits: UploadLimits) 
             log = review_log((line for line in lines if line.task not in broken), task_set)
     except InputError as error:
         log_problem = str(error)
-    problems = list(map(_as_uploaded, gathered.problems)) or [NO_TASKS] * (not (own or unreadable))
+    problems = [f"{_as_uploaded(one)} The plan's defaults were used." for one in gathered.problems]
+    problems = problems or [NO_TASKS] * (not (own or unreadable))
     paths = frozenset(gathered.paths | kit | {log_path})
     return Suite(task_set, unreadable, paths, tuple(problems), log, log_problem)
 

@@ -82,7 +82,7 @@ def test_agents_run_unchanged(attempt, files):
 @pytest.mark.parametrize(
     ("files", "advice"),
     [
-        ({"agent.py": "import rich"}, "`rich` is not installed, and your own requirements"),
+        ({"agent.py": "import rich"}, "`rich` is not installed. Your own list of packages"),
         (
             {"agent.py": "import rich"},
             "available are anthropic, httpx, openai, pytest, python-dotenv",
@@ -179,3 +179,14 @@ def test_a_package_is_only_ever_a_name(name):
     for registry in ("pypi", "npm"):
         with pytest.raises(ValidationError):
             Packages(**{registry: [name]})
+
+
+def test_bad_json_from_the_model_is_not_called_a_syntax_error(attempt):
+    source = (
+        "await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, {method: 'POST', "
+        "body: JSON.stringify({model: 'm', messages: [{role: 'user', content: 'x'}]})});\n"
+        "JSON.parse('{\"pa');"
+    )
+    record = attempt({"agent.mjs": source})
+    assert ("SyntaxError" in record.output, len(record.transcript.calls)) == (True, 1)
+    assert "syntax error" not in record.verdict.advice

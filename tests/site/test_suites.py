@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import pytest
@@ -38,6 +39,7 @@ def test_the_sample_suites_get_different_scores_for_the_right_reasons(cast, publ
     assert items(pages["byte-comparing"])["flaws"].share == 1
     assert items(pages["always-failing"])["flaws"].share == 0
     assert "Slipped through" in words(pages["shallow"])
+    assert re.search(r"accepted, against its reference \S+ -.*? \+", words(pages["shallow"]))
     padded = words(pages["padded"])
     assert "At least eight tasks, three runs each: not met 4 of 9 tasks count" in padded
     assert "worth a look: reschedule-backup-2 is much like reschedule-backup" in padded

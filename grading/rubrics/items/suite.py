@@ -72,6 +72,8 @@ class SoundTasks(_OfSuite, frozen=True):
         if negatives > room:
             reasons.append(f"only {room} of the {count(negatives, 'negative task')} can")
         said = f"{counted} of {count(len(audit.tasks) + len(unreadable), 'task')} count"
+        if counted < self.at_least and not reasons:
+            said += f", and it takes {self.at_least}"
         near = [f"`{one.task.id}` is much like `{one.task.near}`" for one in audit.near_matches]
         return Line(
             share=toward(counted, self.at_least, self.partial),
