@@ -71,7 +71,8 @@ class AssignmentForm(forms.Form):
     wants_suite = forms.BooleanField(
         label="Students hand in an eval suite",
         required=False,
-        help_text="Their own tasks, which Thrice proves sound and tries flawed agents on.",
+        help_text="Their own tasks, which Thrice proves sound and tries flawed agents on. "
+        "For a suite alone, choose no task set above.",
     )
     suite_agent = forms.ChoiceField(
         label="On a live model, suites are run with",
@@ -115,7 +116,8 @@ class AssignmentForm(forms.Form):
         label="Run the loop probes",
         required=False,
         initial=True,
-        help_text="Free scenarios that tell a student what is wrong with their loop. No points.",
+        help_text="Free scenarios that tell a student what is wrong with their loop. They earn "
+        "points only if the rubric says so.",
     )
     rubric_checks_count = forms.BooleanField(
         label="Tasks' rubric checks count toward verdicts",
@@ -172,6 +174,8 @@ class AssignmentForm(forms.Form):
             chosen = next((one for one in versions if str(one.pk) == version_id), versions.first())
             trials = chosen.plan.trials if chosen else Plan().trials
             self.initial = {"task_set_version": chosen, "trials": trials}
+            if not chosen:
+                self._offer_the_starter_set()
             return
         if assignment.stored_rubric:
             del fields["points"]
@@ -181,11 +185,26 @@ class AssignmentForm(forms.Form):
                 del fields[name]
         self.initial = {name: getattr(assignment, name) for name in fields}
 
+    def _offer_the_starter_set(self) -> None:
+        """In place of a menu of task sets that would be empty."""
+        order = ["starter_set" if name == "task_set_version" else name for name in self.fields]
+        self.fields["task_set_version"].widget = forms.HiddenInput()
+        self.fields["starter_set"] = forms.BooleanField(
+            label="Students hand in an agent, graded on the starter set",
+            required=False,
+            initial=True,
+            help_text="It has 20 tasks. To use your own, first upload them under Task sets.",
+        )
+        self.order_fields(order)
+
     def sections(self) -> list[tuple[str, list[forms.BoundField], bool]]:
         """Each title, its fields, and whether one of them is wrong. The first has no title."""
         titles = {name: title for title, names in self.FOLDED.items() for name in names}
         groups = (
-            (title, [field for field in self if titles.get(field.name, "") == title])
+            (
+                title,
+                [field for field in self.visible_fields() if titles.get(field.name, "") == title],
+            )
             for title in ("", *self.FOLDED)
         )
         return [

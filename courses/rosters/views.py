@@ -51,6 +51,7 @@ def people(request: HttpRequest, course_id: int) -> HttpResponse:
             (one, Invitation(one.user, one) if one.standing == invited else None) for one in page
         ],
         "page": page,
+        "students": viewer.course.memberships.students().count(),
         "invited": viewer.course.memberships.filter(standing=Standing.INVITED).count(),
         "sends_email": settings.SENDS_EMAIL,
     }

@@ -44,9 +44,9 @@ class Workload:
 
     @property
     def runs(self) -> dict[str, int]:
-        """If every student's agent gets through its other checks."""
+        """If every student's agent gets through its other checks. With no students yet, for one."""
         names = ("for_a_person", "for_a_judge", "advisory")
-        return {name: getattr(self, name) * self.students * self.trials for name in names}
+        return {name: getattr(self, name) * (self.students or 1) * self.trials for name in names}
 
 
 def workload(assignment: Assignment) -> Workload:

@@ -1,10 +1,12 @@
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import ProtectedError, Q, QuerySet
 
+from agentcore.errors import InputError
 from courses.accounts.models import User
 from courses.assignments.actions import require_budgets, require_parts, reread
 from courses.assignments.models import Assignment, State
 from courses.auditlog.actions import record
+from grading.lti.models import Column
 from grading.publishing.models import Proof
 from grading.queue import leases
 from grading.queue.models import UNSETTLED, Priority, WorkState
@@ -34,6 +36,23 @@ def publish_assignment(assignment: Assignment, *, actor: User) -> None:
     tasks = {"tasks": str(assignment.task_set_version)} if assignment.task_set_version else {}
     record("asked to publish", assignment, actor=actor, course=assignment.course, **tasks)
     conclude_publishing(assignment)
+
+
+@transaction.atomic
+def delete_draft(assignment: Assignment, *, actor: User) -> None:
+    reread(assignment)
+    if assignment.state != State.DRAFT:
+        raise InputError("Only a draft can be deleted.")
+    record("deleted the draft", assignment, actor=actor, course=assignment.course)
+    for rows in (Proof, Column):
+        rows.objects.filter(assignment=assignment).delete()
+    try:
+        assignment.delete()
+    except ProtectedError:
+        raise InputError(
+            f"{assignment} stays, since it has sample uploads, teams, extensions or a judge, or "
+            "another assignment follows it."
+        ) from None
 
 
 def proofs_of(assignment: Assignment) -> QuerySet[Proof]:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -11,10 +12,11 @@ from courses.assignments.forms import AssignmentForm
 from courses.assignments.models import Assignment
 from courses.forms import act_on, posted, say_outcome
 from courses.rosters.models import Membership, Role
+from courses.tasksets.actions import draw_starter_set
 from grading.grades import actions as grades
 from grading.judge.actions import judge_of
 from grading.judge.sentences import workload
-from grading.publishing.actions import proofs_of, publish_assignment
+from grading.publishing.actions import delete_draft, proofs_of, publish_assignment
 from grading.queue.models import UNSETTLED, WorkState
 from grading.spending.estimate import estimate
 
@@ -30,6 +32,8 @@ def edit_assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
 def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None) -> HttpResponse:
     def save(fields: dict[str, Any]) -> HttpResponse:
+        if fields.pop("starter_set", False):
+            fields["task_set_version"] = draw_starter_set(viewer.course, actor=viewer.user)
         if old:
             grades.edit_assignment(old, actor=viewer.user, **fields)
         assignment = old or draft_assignment(viewer.course, actor=viewer.user, **fields)
@@ -53,6 +57,15 @@ def publish(request: HttpRequest, assignment_id: int) -> HttpResponse:
     with say_outcome(request):
         publish_assignment(assignment, actor=viewer.user)
     return redirect("publishing", assignment_id)
+
+
+@require_POST
+def delete(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
+    with say_outcome(request):
+        delete_draft(assignment, actor=viewer.user)
+        messages.success(request, f"Deleted the draft {assignment}.")
+    return redirect("course", viewer.course_id)
 
 
 def progress(request: HttpRequest, assignment_id: int) -> HttpResponse:

@@ -48,7 +48,7 @@ class ReviewForm(CauseForm):
         choices=[("", "Choose"), ("pass", "It passes"), ("fail", "It fails")],
         widget=forms.Select({"data-key": "v"}),
     )
-    reason = forms.CharField(label="Why", required=False, max_length=2000)
+    reason = forms.CharField(label="Why (a verdict needs it)", required=False, max_length=2000)
 
     upheld = forms.TypedMultipleChoiceField(
         coerce=int, required=False, choices=[(at, "") for at in range(50)]

@@ -132,12 +132,27 @@ class _Runs(_Screen):
             ]
         else:
             runs = [run for run in runs if run.pk == self._shown]
+            runs += self._twins(runs[0]) if runs and sent.get("scope") == "twins" else []
         if not fields["verdict"] and not all(run.reason.outcome.decided for run in runs):
             raise InputError("Say whether it passes or fails.")
         assert isinstance(self.form, ReviewForm)
         self.form.save(runs, self.viewer.user)
         actions.mark_reviewed(runs)
         return self.request.path if set(self._left()) - {run.pk for run in runs} else None
+
+    def _twins(self, run: Run) -> list[Run]:
+        """Undecided runs of the task that said and did just the same, so one reading serves."""
+        if self.case.reason is not Reason.NEEDS_REVIEW or not run.result:
+            return []
+        others = Run.objects.filter(pk__in=self._left(), revision=run.revision_id)
+        own = run.result.unpack()
+        return [
+            one
+            for one in others.exclude(pk=run.pk).select_related("grading__team", "result")
+            if one.result
+            and (other := one.result.unpack()).changes == own.changes
+            and other.transcript.messages == own.transcript.messages
+        ]
 
     def _left(self) -> list[int]:
         return [pk for pk, reviewed in self._reviewed.items() if not reviewed]
@@ -150,6 +165,7 @@ class _Runs(_Screen):
             | browsing
             | {
                 "left": len(left),
+                "twins": len(self._twins(run)),
                 "claims": self._claims.count(),
                 "among": " ".join(map(str, left or self._reviewed)),
                 # Whether a sentence holds is a question about each run by itself.

@@ -23,6 +23,7 @@ from grading.judge import views as judge
 from grading.lti import entry
 from grading.lti import views as lti
 from grading.mail import views as mail
+from grading.manual.views import manual
 from grading.operations import views as operations
 from grading.privacy import views as privacy
 from grading.providers import views as models
@@ -45,6 +46,7 @@ _RUN = _SUBMISSION + "runs/<uuid:run_key>/"
 urlpatterns = [
     path("", home.home, name="home"),
     path("health/", operations.health, name="site-health"),
+    path("manual/<slug:page>.md", manual, name="manual"),
     path("api/v1/", api_urls),
     path("sign-in/", own.sign_in, name="account_login"),
     path("sign-in/campus/", campus.start, _CAMPUS, name="openid_connect_login"),
@@ -108,6 +110,7 @@ urlpatterns = [
     path(_ASSIGNMENT + "materials/", materials.materials, name="materials"),
     path(_ASSIGNMENT + "rubric/", rubrics.edit, name="rubric"),
     path(_ASSIGNMENT + "publishing/", publishing.progress, name="publishing"),
+    path(_ASSIGNMENT + "delete/", publishing.delete, name="delete-draft"),
     path(_ASSIGNMENT + "publish/", publishing.publish, name="publish"),
     path(_ASSIGNMENT + "teams/", teams.teams, name="teams"),
     path(_ASSIGNMENT + "team/", teams.own_team, name="own-team"),

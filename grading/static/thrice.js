@@ -11,6 +11,11 @@ addEventListener("DOMContentLoaded", () => {
     field.addEventListener("focus", () => field.select());
   }
 
+  // On a phone, a row of tabs scrolls.
+  for (const tab of document.querySelectorAll(".tabs .active")) {
+    tab.parentElement.scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
+  }
+
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   for (const list of document.querySelectorAll("[data-local-zone]")) {
     const known = [...list.options].some((option) => option.value === zone);

@@ -75,3 +75,19 @@ def test_instructions_are_markdown_without_html(cast, publish):
     assert "<strong>Bold</strong> &lt;script&gt;" in response.text
     assert 'href="javascript' not in response.text
     assert "default-src 'self'" in response["Content-Security-Policy"]
+
+
+def test_a_first_assignment_takes_the_starter_set_and_only_a_draft_is_deleted(
+    cast, course, publish
+):
+    assert "graded on the starter set" in cast.instructor.get("new-assignment", course.pk).text
+    cast.instructor.post("new-assignment", course.pk, starter_set="on", **FORM)
+    first = Assignment.objects.get()
+    assert (first.listings.count(), first.listings.filter(public=True).count()) == (20, 6)
+    assert "starter set" not in cast.instructor.get("new-assignment", course.pk).text
+    published = publish(earlier=first)
+    assert "Only a draft" in cast.instructor.post("delete-draft", published.pk).text
+    assert "another assignment follows" in cast.instructor.post("delete-draft", first.pk).text
+    Assignment.objects.update(earlier=None)
+    assert "Deleted the draft First" in cast.instructor.post("delete-draft", first.pk).text
+    assert list(Assignment.objects.all()) == [published]

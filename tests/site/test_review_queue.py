@@ -1,5 +1,6 @@
 import random
 import re
+import zlib
 from collections import Counter
 from datetime import timedelta
 
@@ -9,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from grading.models import Case, Cause, Comment, Filing, Grade, Regrade, Run
+from grading.models import Attempt, Case, Cause, Comment, Filing, Grade, Regrade, Run
 from grading.rubrics.items.others import Manual
 from grading.rubrics.items.runs import PassRate
 from tests.support.files import WORKING, task_files
@@ -275,3 +276,26 @@ def test_granted_points_do_not_hold_a_student_back(cast, failing):
     cast.ta.post("mark", submission.receipt, item="hidden", points=2, comment="A little")
     work_on(cast.ta, hidden, scope="all", verdict="pass", reason="The task is at fault")
     assert "10 of 10" in row_of(cast.ta.get("submission", submission.receipt), "Share of runs")
+
+
+def test_one_verdict_serves_only_the_runs_that_did_just_the_same(cast, publish, submit, work):
+    sentence = {
+        "task.yaml": "goal: Set it\nallowed_changes: ['*']\nchecks: [{type: state, assert: Tidy}]"
+    }
+    assignment = publish(task_files("one", sentence) | task_files("two", sentence), trials=3)
+    runs = submit(assignment).grading.runs.order_by("revision__name", "trial")
+    work()
+    odd = runs[2].result
+    record = odd.unpack()
+    assert record.changes
+    Attempt.objects.filter(pk=odd.pk).update(
+        packed_record=zlib.compress(
+            record.model_copy(update={"changes": []}).model_dump_json().encode()
+        )
+    )
+    case = assignment.cases.get(kind="undecided")
+    url = reverse("case", args=[assignment.pk, case.pk])
+    assert "Also for 1 identical run" in cast.ta.client.get(url, {"run": runs[0].key}).text
+    fields = {"shown": runs[0].key, "scope": "twins", "verdict": "pass", "reason": "It is tidy"}
+    cast.ta.client.post(url, fields)
+    assert [run.reason.outcome.decided for run in runs.all()] == [True] * 2 + [False] * 4

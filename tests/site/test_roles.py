@@ -44,6 +44,8 @@ TABLE = [
     ("lms", "course", STAFF, INSTRUCTOR),
     ("sync-lms", "course", None, INSTRUCTOR),
     ("send-to-lms", "assignment", None, STAFF),
+    ("delete-draft", "assignment", None, INSTRUCTOR),
+    ("manual", "page", ANYONE, None),
     ("archive-course", "course", None, INSTRUCTOR),
     ("api:openapi-json", "", ANYONE, None),
     ("api:openapi-view", "", ANYONE, None),
@@ -179,6 +181,7 @@ def things(cast, course, assignment, draft, submit, work, provider):
     return {
         "platform": platform.pk,
         "forged": "forged:token",
+        "page": "students",
         "table": "runs.csv",
         "revision": assignment.listings.filter(public=False)[0].revision_id,
         "regrade": start_regrade(

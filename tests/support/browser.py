@@ -56,6 +56,7 @@ def fill(page, button, **fields):
 
 
 def enrol(page, **fields):
+    page.locator("details").evaluate("folded => folded.open = true")
     fill(page, "Preview", **fields)
     see(page, "Nothing is saved yet", "roster-preview")
     click(page, "Import")

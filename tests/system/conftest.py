@@ -11,7 +11,7 @@ def new_page():
 
     def note(message):
         # A page that is refused on purpose is logged as an error too.
-        if message.type == "error" and not re.search("status of 40[34]", message.text):
+        if message.type == "error" and not re.search("status of 40[034]", message.text):
             complaints.append(message.text)
 
     def new_page():

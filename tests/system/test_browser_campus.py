@@ -87,5 +87,6 @@ def test_a_course_runs_from_an_lms_with_campus_sign_in(tmp_path, new_page):
 
 
 def _an_essay(page):
+    page.get_by_label("graded on the starter set").uncheck()
     page.get_by_text("Other parts").click()
     return {"named_files": "essay.txt"}

@@ -149,7 +149,7 @@ def test_a_ta_clears_the_queue_by_keyboard(tmp_path, new_page):
         see(teacher, "Writes are lost", "health")
         click(teacher, "secret-task")
         see(teacher, "passed secret-task", "task-runs")
-        click(teacher, "Queue")
+        click(teacher, "Run queue")
         click(teacher, "Pause")
         see(teacher, "Paused", "queue")
         teacher.goto(f"{site.url}/assignments/1/judge/")
