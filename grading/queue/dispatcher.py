@@ -71,7 +71,7 @@ class Dispatcher:
         for kind in KINDS:
             held = self._held(kind)
             if is_time or held or kind.model is Run:
-                self._give_way(kind)
+                self._stop(kind.in_the_way(held))
                 if (free := machine.free_slots(len(self._started))) > 0:
                     self._start_all(kind, kind.claim(free, self._held(kind)))
         self._asked_at = time.monotonic() if is_time else self._asked_at
@@ -86,27 +86,24 @@ class Dispatcher:
             self._executor.close()
         with transaction.atomic():
             for started in self._started:
-                leases.give_back(started.work)
-                started.kind.interrupted(started.work)
+                _hand_back(started)
             machine.sign_off()
 
     def _held(self, kind: Kind[Any, Any]) -> list[Work]:
         return [started.work for started in self._started if started.kind is kind]
 
-    def _give_way(self, kind: Kind[Any, Any]) -> None:
-        unwanted = kind.in_the_way(self._held(kind))
-        for started in [one for one in self._started if one.work in unwanted]:
+    def _stop(self, unwanted: list[Work]) -> None:
+        """What has finished meanwhile stays, to be saved."""
+        # By identity, since a row whose lease was lost may have been claimed here again.
+        for started in [one for one in self._started if any(one.work is it for it in unwanted)]:
             if started.outcome.cancel():
                 self._started.remove(started)
-                leases.give_back(started.work)
+                _hand_back(started)
 
     def _sweep(self) -> None:
         for kind in KINDS:
-            for work in leases.renew(kind.model, held) if (held := self._held(kind)) else ():
-                started = next(one for one in self._started if one.work is work)
-                if started.outcome.cancel():
-                    self._started.remove(started)
-                    kind.interrupted(work)
+            if held := self._held(kind):
+                self._stop(leases.renew(kind.model, held))
         # After an outage or a long write, every worker is late. They get a moment to renew.
         was_away = self._swept_at + settings.LEASE_SECONDS / 2 < time.monotonic()
         self._swept_at = time.monotonic()
@@ -153,6 +150,11 @@ class Dispatcher:
                 _settle(kind, [started.work for started in finished if started.kind is kind])
         # Only now: if the database refused them, the results are saved on a later step.
         self._started.difference_update(finished)
+
+
+def _hand_back(started: _Started) -> None:
+    leases.give_back(started.work)
+    started.kind.interrupted(started.work)
 
 
 def _guarded(chore: Callable[[], bool | None]) -> bool | None:
