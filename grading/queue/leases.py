@@ -1,4 +1,4 @@
-"""Every change of a piece of work's state. Each is one conditional update."""
+"""Every change of a piece of work's state. Only a lease's holder can end it with a result."""
 
 import uuid
 from collections.abc import Collection
@@ -35,15 +35,11 @@ def waiting(rows: QuerySet[W]) -> QuerySet[W]:
 
 
 def claim(ready: QuerySet[W], most: int) -> list[W]:
-    chosen = list(waiting(ready).values_list("pk", flat=True)[:most])
-    if not chosen:
+    # An idle worker asks often, and a transaction would hold up every other write.
+    if most <= 0 or not waiting(ready).exists():
         return []
-    lease = uuid.uuid4()
-    # Another worker may have chosen the same rows. Each gets those that it changes first.
-    waiting(ready).filter(pk__in=chosen).update(
-        state=WorkState.RUNNING, lease=lease, lease_expires_at=_expiry()
-    )
-    return list(ready.filter(pk__in=chosen, lease=lease).order_by("priority", "turn", "pk"))
+    with transaction.atomic():
+        return lease(ready.model, list(waiting(ready)[:most]))
 
 
 def lease(model: type[W], chosen: list[W]) -> list[W]:
