@@ -106,10 +106,9 @@ class _Reckoner:
         )
         rivals = (one.standing for one in uploads if one is not best)
         open_ = [one.progress for one in rivals if one.merit is None]
-        return best, Progress.OUTDATED if Progress.OUTDATED in open_ else [
-            *open_,
-            best.standing.progress,
-        ][0]
+        if Progress.OUTDATED in open_:
+            return best, Progress.OUTDATED
+        return best, open_[0] if open_ else best.standing.progress
 
     def grade(self, user: int) -> Grade:
         grade = Grade(assignment=self._assignment, user_id=user)

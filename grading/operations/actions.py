@@ -46,6 +46,7 @@ def cancel_runs(assignment: Assignment, *, actor: User, only: Grading | None = N
 @transaction.atomic
 def retry_runs(assignment: Assignment, *, actor: User) -> int:
     stopped = stopped_runs(assignment.runs.all())
+    # At once and not by `move_on`, or a regrade could be applied before a worker got to them.
     for public, summary in ((True, "public_summary"), (False, "hidden_summary")):
         Grading.objects.filter(runs__in=stopped.filter(public=public)).update(**{summary: None})
     gradings = set(stopped.values_list("grading", flat=True))

@@ -126,29 +126,17 @@ def advance(grading_id: int) -> None:
         grading.public_summary = None
         grading.save(update_fields=["planned", "due_at", "due_why", "public_summary"])
     unsettled = grading.runs.filter(state__in=UNSETTLED)
-    runs = (
-        grading.runs.filter(purpose=Purpose.TASK).select_related("revision").defer("revision__goal")
-    )
     moved = grading.public_summary is None
     if moved:
         if unsettled.filter(public=True).exists():
             return
-        grading.public_summary = summarise(runs.filter(public=True), grading.trials).model_dump(
-            mode="json"
-        )
-        feedback, reached = gather_feedback(grading)
-        # An upload that has other parts counts for those, whatever became of its agent.
-        grading.reached_model = reached or not grading.team.assignment.wants_only_agent
-        grading.feedback = feedback.model_dump(mode="json", exclude_defaults=True)
-        grading.save(update_fields=["public_summary", "feedback", "reached_model"])
+        _sum_up_public(grading)
     if grading.hidden == Hidden.WANTED:
         grading.hidden = Hidden.QUEUED
         grading.save(update_fields=["hidden"])
         queue_runs(grading, public=False)
     if grading.hidden == Hidden.QUEUED and not unsettled.exists():
-        grading.hidden_summary = summarise(runs.filter(public=False), grading.trials).model_dump(
-            mode="json"
-        )
+        grading.hidden_summary = _summary(grading, public=False)
         grading.save(update_fields=["hidden_summary"])
         moved = True
     if moved:
@@ -157,6 +145,20 @@ def advance(grading_id: int) -> None:
         file_runs(grading, [run for run in every if run.result_id])
         ask_if_reading(grading)
         rescore(Grading.objects.filter(Q(pk=grading.pk) | Q(baseline=grading)), why)
+
+
+def _sum_up_public(grading: Grading) -> None:
+    grading.public_summary = _summary(grading, public=True)
+    feedback, reached = gather_feedback(grading)
+    # An upload that has other parts counts for those, whatever became of its agent.
+    grading.reached_model = reached or not grading.team.assignment.wants_only_agent
+    grading.feedback = feedback.model_dump(mode="json", exclude_defaults=True)
+    grading.save(update_fields=["public_summary", "feedback", "reached_model"])
+
+
+def _summary(grading: Grading, *, public: bool) -> dict[str, Any]:
+    runs = grading.runs.filter(purpose=Purpose.TASK, public=public).select_related("revision")
+    return summarise(runs.defer("revision__goal"), grading.trials).model_dump(mode="json")
 
 
 def _want_hidden(submissions: QuerySet[Submission]) -> int:
