@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -54,6 +55,14 @@ class Standing(models.TextChoices):
     DROPPED = "dropped"
 
 
+def word_searches(text: str, fields: Sequence[str]) -> list[models.Q]:
+    """One for each word, which may be in any of the fields."""
+    return [
+        models.Q(**{f"{field}__icontains": word for field in fields}, _connector="OR")
+        for word in text.replace("\0", "").split()[:10]
+    ]
+
+
 class MembershipQuerySet(models.QuerySet["Membership"]):
     def active(self) -> Self:
         return self.filter(standing=Standing.ACTIVE)
@@ -70,12 +79,8 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
         return self.select_related("user").order_by(Lower(shown), "pk")
 
     def searched(self, text: str) -> Self:
-        found = self
-        for word in text.replace("\0", "").split()[:10]:
-            fields = ("name", "user__name", "user__email", "login", "student_id")
-            anywhere = {f"{field}__icontains": word for field in fields}
-            found = found.filter(models.Q(**anywhere, _connector="OR"))
-        return found
+        fields = ("name", "user__name", "user__email", "login", "student_id")
+        return self.filter(*word_searches(text, fields))
 
 
 class Membership(models.Model):
