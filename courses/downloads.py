@@ -18,10 +18,16 @@ def download(title: str, ending: str, data: bytes) -> FileResponse:
     return FileResponse(io.BytesIO(data), as_attachment=True, filename=file_name(title, ending))
 
 
-def csv_response(title: str, rows: Iterable[Sequence[Cell]]) -> HttpResponse:
+def attachment(title: str, ending: str) -> dict[str, str]:
+    """The headers of a download that is not a `FileResponse`."""
+    return {"Content-Disposition": content_disposition_header(True, file_name(title, ending)) or ""}
+
+
+def csv_bytes(rows: Iterable[Sequence[Cell]]) -> bytes:
     # Without the byte-order mark, Excel misreads accents.
-    response = HttpResponse("".join(csv_lines(rows)).encode("utf-8-sig"), "text/csv; charset=utf-8")
-    response["Content-Disposition"] = (
-        content_disposition_header(True, file_name(title, "csv")) or ""
-    )
-    return response
+    return "".join(csv_lines(rows)).encode("utf-8-sig")
+
+
+def csv_response(title: str, rows: Iterable[Sequence[Cell]]) -> HttpResponse:
+    headers = attachment(title, "csv")
+    return HttpResponse(csv_bytes(rows), "text/csv; charset=utf-8", headers=headers)

@@ -9,8 +9,9 @@ from typing import IO
 from django.utils.text import slugify
 
 from courses.assignments.models import Assignment
+from courses.downloads import csv_bytes
 from courses.files import open_stored
-from courses.sheets.cells import Cell, csv_lines
+from courses.sheets.cells import Cell
 from grading.submissions.models import Submission
 
 
@@ -49,6 +50,6 @@ def submissions_zip(assignments: Sequence[Assignment]) -> IO[bytes]:
                 index.append(
                     (assignment.title, "; ".join(emails), one.number, at, "yes" * counts, path)
                 )
-        bundle.writestr("index.csv", "".join(csv_lines(index)).encode("utf-8-sig"))
+        bundle.writestr("index.csv", csv_bytes(index))
     spool.seek(0)
     return spool

@@ -6,6 +6,7 @@ from courses.assignments.models import Assignment
 from courses.sheets.cells import Cell
 from courses.sheets.filling import Column
 from courses.sheets.filling import Entry as Filling
+from grading.exports.bundles import emails_of
 from grading.gradebook.sheet import UNFINISHED, Entry, Sheet, Student
 from grading.queue.models import UNSETTLED
 from grading.results.models import Purpose, Run
@@ -108,7 +109,7 @@ def runs_table(assignments: Sequence[Assignment]) -> Iterator[Sequence[Cell]]:
         counting = set(assignment.grades.values_list("submission", flat=True))
         owners = defaultdict(list)
         for one in submissions:
-            emails = "; ".join(sorted(member.email for member in one.members.all()))
+            emails = "; ".join(emails_of(one))
             owners[one.grading_id].append((emails, one.number, _yes(one.pk in counting)))
         runs = Run.objects.filter(grading__team__assignment=assignment).exclude(
             purpose=Purpose.AUDIT

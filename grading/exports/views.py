@@ -14,11 +14,10 @@ from django.http import (
     StreamingHttpResponse,
 )
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 
 from courses import access
 from courses.assignments.models import Assignment
-from courses.downloads import csv_response, download, file_name
+from courses.downloads import attachment, csv_response, download, file_name
 from courses.forms import UploadField, act_on, posted
 from courses.rosters.models import Membership, Role
 from courses.sheets.cells import workbook_of
@@ -93,13 +92,8 @@ def export(request: HttpRequest, course_id: int, name: str) -> HttpResponseBase:
         bundle = submissions_zip(assignments)
         return FileResponse(bundle, as_attachment=True, filename=file_name(title, ending))
     if name == "inspect.zip":
-        logs = StreamingHttpResponse(
-            inspect_logs.class_zip(assignments), content_type="application/zip"
-        )
-        logs["Content-Disposition"] = (
-            content_disposition_header(True, file_name(title, ending)) or ""
-        )
-        return logs
+        logs, headers = inspect_logs.class_zip(assignments), attachment(title, ending)
+        return StreamingHttpResponse(logs, content_type="application/zip", headers=headers)
     if name == "inspect.json" and assignment:
         return _inspect_log(assignment, request.GET.get("submission", ""))
     if name not in ("grades.csv", "grades.xlsx"):
