@@ -5,6 +5,7 @@ from datetime import datetime
 
 from courses.assignments.models import Assignment
 from courses.rosters.models import Membership
+from grading.access import sees_hidden_results
 from grading.appeals.models import Appeal, AppealState
 from grading.review.names import reviewed_as
 
@@ -18,7 +19,7 @@ class ShownAppeal:
 
 
 def show_appeal(appeal: Appeal, viewer: Membership, assignment: Assignment) -> ShownAppeal:
-    sees_answers = viewer.is_staff or assignment.released_at is not None
+    sees_answers = sees_hidden_results(viewer, assignment)
     remarks = []
     for remark in appeal.remarks.select_related("author").order_by("pk"):
         who = str(remark.author)
