@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
 from agentcore.outcomes import Reason, Verdict
@@ -204,3 +205,15 @@ def test_a_storage_outage_holds_no_run(assignment, submit, work, dispatcher, mon
                 dispatcher.step()
     work()
     assert (Grade.objects.get().points, Run.objects.filter(faults__gt=0).count()) == (100, 0)
+
+
+def test_the_activity_log_is_searched_by_every_word(cast, course, assignment):
+    def found(text):
+        page = cast.instructor.client.get(reverse("activity", args=[course.pk]), {"q": text})
+        return [entry.action for entry in page.context["page"]]
+
+    cast.ta.post("control", assignment.pk, pause="")
+    cast.ta.post("control", assignment.pk, resume="")
+    assert found("HOME\0WORK paused") == ["paused the grading of"]
+    assert found("paused resumed") == []
+    assert len(found("")) == course.activity.count()
