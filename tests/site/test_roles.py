@@ -21,6 +21,7 @@ NOBODY = "404 404 404 404 404 404"
 REFUSED = "400 400 400 400 400 400"
 # The URL's name, what it is about, and the answers to GET and POST.
 TABLE = [
+    ("site-health", "", ANYONE, "405 405 405 405 405 405"),  # First, while the worker has lately been heard.
     ("home", "", ANYONE, ANYONE),
     ("account_login", "", ANYONE, ANYONE),
     ("account_logout", "", ANYONE, None),
@@ -109,7 +110,6 @@ TABLE = [
     ("control", "assignment", None, STAFF),
     ("cancel", "receipt", None, STAFF),
     ("queue", "course", STAFF, STAFF),
-    ("site-health", "", ANYONE, "405 405 405 405 405 405"),
     ("submission", "receipt", OWNER, OWNER),
     ("submission-files", "receipt", OWNER, OWNER),
     ("compare", "receipt", OWNER, OWNER),

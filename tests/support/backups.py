@@ -15,9 +15,10 @@ FIRST = Path(__file__).with_name("backup-format-1.tar.gz")
 _QUICK = {"THRICE_LEASE_SECONDS": "3", "THRICE_WORKER_SLOTS": "4"}
 _TASKS = task_files("a", public=1) | task_files("b")
 _EXPORTS = ("grades.csv", "grades.csv?assignment=1", "submissions.zip")
+# Not by id: runs that are planned after the backup get theirs in any order.
 _VERDICTS = """
-    SELECT r.id, r.state, r.stored_reason, a.outcome FROM grading_run r
-    LEFT JOIN grading_attempt a ON a.run_id = r.id AND a.outcome <> 'infra_error' ORDER BY 1
+    SELECT grading_id, revision_id, trial, r.state, r.stored_reason, a.outcome FROM grading_run r
+    LEFT JOIN grading_attempt a ON a.run_id = r.id AND a.outcome <> 'infra_error' ORDER BY 1, 2, 3
 """
 
 

@@ -32,6 +32,7 @@ def test_a_wheel_installed_elsewhere_builds_its_runtime_and_runs_the_demo(tmp_pa
         client.post("/sign-in/", data=fields | {"csrfmiddlewaretoken": client.cookies["csrftoken"]})
         for static in ("thrice.css", "vendor/bootstrap/bootstrap.min.css"):
             assert client.get(f"/static/{static}").status_code == 200
+        assert "What to upload" in client.get("/manual/agents.md").text
         course = words(client.get("/courses/1/"))
         assert "Open Gradebook" in course
         assert "Closed Results released" in course
