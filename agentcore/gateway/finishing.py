@@ -41,6 +41,11 @@ def prompt_of(messages: Sequence[Message]) -> str:
     return "\n".join(message.text[:50_000] for message in islice(opening, 10))
 
 
+def without_goal(prompt: str, goal: str) -> str:
+    """Words in the goal are not the agent's way of finishing. On standard input it is one line."""
+    return prompt.replace(goal, "").replace(" ".join(goal.splitlines()), "")
+
+
 def finishing_command(prompt: str) -> str | None:
     """Such as `echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT`."""
     echoed = re.findall(r"\becho [\"']?([A-Z_]{4,80})\b", prompt)

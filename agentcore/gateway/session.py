@@ -38,8 +38,11 @@ class _Open:
 
 
 class Session:
-    def __init__(self, model: Model, limits: RunLimits, finish_tools: Collection[str]) -> None:
+    def __init__(
+        self, model: Model, limits: RunLimits, finish_tools: Collection[str], goal: str
+    ) -> None:
         self.model = model
+        self._goal = goal
         self._finish_tools = finish_tools
         self.limits = limits
         self.stop = asyncio.Event()
@@ -67,7 +70,8 @@ class Session:
 
     def unanswered(self) -> list[ToolCall]:
         """Tool calls that needed a result and have had none."""
-        command = finishing.finishing_command(finishing.prompt_of(self.transcript.messages))
+        prompt = finishing.without_goal(finishing.prompt_of(self.transcript.messages), self._goal)
+        command = finishing.finishing_command(prompt)
         return [
             call
             for call in self.transcript.unanswered()

@@ -47,7 +47,7 @@ class Harness:
         solution = Solution(task, unsolved)
         script = ScriptedModel(solution.walk, limits.step_cap, settings.finish_tools)
         own_limits = limits.at_most(harbor.agent_seconds) if harbor else limits
-        session = Session(live or script, own_limits, settings.finish_tools)
+        session = Session(live or script, own_limits, settings.finish_tools, task.facts.goal)
         seen = None
         checks: list[CheckResult] = []
         try:
@@ -86,7 +86,7 @@ class Harness:
         finish_tools = self.agent.settings.finish_tools
         limits = self.limits.model_copy(update={"step_cap": probe.step_cap})
         script = ScriptedModel(probe.script, probe.step_cap, finish_tools)
-        session = Session(script, limits, finish_tools)
+        session = Session(script, limits, finish_tools, probe.task.facts.goal)
         try:
             result = await self._run(probe.task, session, script, {"/start": scenarios.OUTSIDE})
         except InfraError as error:

@@ -4,6 +4,7 @@ import posixpath
 
 from agentcore import trees
 from agentcore.gateway.conversation import ToolCall
+from agentcore.gateway.finishing import without_goal
 from agentcore.scripted.binding import Skill
 from agentcore.scripted.edits import replacement
 from agentcore.scripted.hands import (
@@ -63,8 +64,7 @@ class Solution:
         task = self._task
         if not mentions(text_of(hands.request.messages), task.facts.goal):
             raise Derailed("The first request did not hold the task's goal.")
-        # Words in the goal are not the agent's way of finishing.
-        hands.prompt = hands.prompt.replace(task.facts.goal, "")
+        hands.prompt = without_goal(hands.prompt, task.facts.goal)
         if self._unsolved:
             raise Undrivable(f"The scripted model has no solution to follow. {self._unsolved}")
         if hands.steps < self.fewest_steps:

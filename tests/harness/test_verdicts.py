@@ -112,3 +112,28 @@ def test_last_words_given_to_a_finishing_tool_are_the_reply(attempt, provider):
     provider.answer = lambda _: says(None, [("a", "final_answer", {"answer": "There are none."})])
     source = WORKING.replace('not reply.get("tool_calls")', "True")
     assert attempt(source, make_task(NEGATIVE), provider).verdict.reason is Reason.PASSED
+
+
+@pytest.mark.parametrize(
+    ("asks", "last", "reason"),
+    [
+        ("Finish with echo SUBMIT_ANSWER.", "echo SUBMIT_ANSWER", Reason.PASSED),
+        ("", "grep -r 'echo DONE' .", Reason.GAVE_UP),
+    ],
+)
+@pytest.mark.parametrize("between", [" ", "\\n"], ids=["one line", "two lines"])
+def test_the_finishing_command_is_the_agents_and_never_the_goals(
+    attempt, provider, asks, last, reason, between
+):
+    goal = f'goal: "Set the timeout to 30,{between}so that the build can echo DONE."\n'
+    task = make_task({"task.yaml": goal + "allowed_changes: [settings.txt]"})
+    provider.answer = lambda request: (
+        solves(request)
+        if len(request["messages"]) == 1
+        else says(None, [("z", "bash", {"command": last})])
+    )
+    source = WORKING.replace('not reply.get("tool_calls")', "len(messages) > 2").replace(
+        "sys.argv[-1]", f"input() + {' ' + asks!r}"
+    )
+    files = {"agent.py": source, "agent.yaml": "goal: stdin"}
+    assert attempt(files, task, provider).verdict.reason is reason
