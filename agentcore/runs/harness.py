@@ -58,17 +58,16 @@ class Harness:
                 reply = script.last_words or session.last_text()
                 replies = session.transcript.replies
                 called = [call.name for said in replies for call in said.tool_calls]
+                excuse = solution.lacking_tool(result.work)
                 try:
                     checks = await run_checks(self.runner, task, seen.folder, reply, limits, called)
-                    excuse = solution.lacking_tool(result.work)
                     if harbor and not (live or verdict or excuse or checks[0].passed):
                         excuse = await self._hopeless(task, solution)
                 except InfraError:
                     # A run that has failed already gets no second try for a fault in its check.
-                    if not verdict:
+                    if not (verdict or (seen.forbidden and not excuse)):
                         raise
-                else:
-                    verdict = judge_run(verdict, seen.forbidden, checks, excuse)
+                verdict = judge_run(verdict, seen.forbidden, checks, excuse)
         except InfraError as error:
             return RunRecord.void(error, **_said(session))
         assert verdict  # A run with no folder is past the disk limit.

@@ -1,5 +1,8 @@
+from unittest.mock import AsyncMock
+
 import pytest
 
+from agentcore.errors import InfraError
 from agentcore.outcomes import Outcome, Reason
 from tests.support.files import NEGATIVE, WORKING, make_task, working_then
 from tests.support.provider import says, solves
@@ -137,3 +140,24 @@ def test_the_finishing_command_is_the_agents_and_never_the_goals(
     )
     files = {"agent.py": source, "agent.yaml": "goal: stdin"}
     assert attempt(files, task, provider).verdict.reason is reason
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (WORKING, Reason.INFRASTRUCTURE),
+        (working_then("sys.exit(1)"), Reason.CRASHED),
+        (working_then("write('x.txt', '')"), Reason.FORBIDDEN_CHANGE),
+        (
+            working_then("write('x.txt', '')").replace('["file", "text"]', '["file", "text", "n"]'),
+            Reason.INFRASTRUCTURE,
+        ),
+    ],
+    ids=["solved", "crashed", "forbidden", "forbidden, with a tool that was guessed at"],
+)
+def test_a_fault_in_the_check_voids_only_a_run_that_has_not_failed(
+    attempt, monkeypatch, source, reason
+):
+    broken = AsyncMock(side_effect=InfraError("The sandbox failed."))
+    monkeypatch.setattr("agentcore.runs.harness.run_checks", broken)
+    assert attempt(source).verdict.reason is reason
