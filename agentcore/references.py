@@ -45,7 +45,7 @@ def _leaving(task: Task, final: Tree) -> Task:
         for path, entry in changes.inspect(task, final).folder.items()
         if entry != task.start.get(path) and entry.kind is not Kind.SPECIAL
     }
-    gone = (task.start.keys() | trees.parents(task.start)) - final.keys() - trees.parents(final)
+    gone = trees.all_paths(task.start) - trees.all_paths(final)
     deletes = sorted(path for path in gone if gone.isdisjoint(trees.ancestors(path)))
     facts = task.facts.model_copy(update={"reference_deletes": tuple(deletes)})
     return replace(task, facts=facts, reference=reference)

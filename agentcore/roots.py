@@ -12,7 +12,7 @@ _OURS = frozenset([*SYSTEM, "agent", "check", TESTS, SOLUTION])
 
 def is_ours(path: str) -> bool:
     in_usr = path.startswith("usr/") and not trees.lies_in(path, "usr/src")
-    return in_usr or not _OURS.isdisjoint([path, *trees.ancestors(path)])
+    return in_usr or trees.lies_in_any(path, _OURS)
 
 
 def bounded(tree: Tree) -> Tree:

@@ -1,7 +1,7 @@
 """A folder held in memory. Uploads, tasks and final folders never touch the host's disk."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Set
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -37,6 +37,10 @@ def lies_in(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder}/")
 
 
+def lies_in_any(path: str, folders: Set[str]) -> bool:
+    return not folders.isdisjoint([path, *ancestors(path)])
+
+
 def parents(paths: Iterable[str]) -> set[str]:
     """Every folder that holds one of `paths`, at any depth."""
     found: set[str] = set()
@@ -46,6 +50,11 @@ def parents(paths: Iterable[str]) -> set[str]:
                 break
             found.add(parent)
     return found
+
+
+def all_paths(tree: Tree) -> set[str]:
+    """With the folders that have no entry of their own."""
+    return tree.keys() | parents(tree)
 
 
 def folders(tree: Tree) -> set[str]:

@@ -62,7 +62,7 @@ class Collector:
         self._tree = {
             path: entry
             for path, entry in self._tree.items()
-            if environments.isdisjoint([path, *trees.ancestors(path)])
+            if not trees.lies_in_any(path, environments)
         }
         parents = trees.parents(self._tree)
         if len(parents | self._tree.keys()) > self._limits.unpacked_files * 2:

@@ -23,13 +23,13 @@ def solution_job(task: Task, harbor: Harbor, limits: RunLimits) -> Job:
 def verifier_job(task: Task, harbor: Harbor, final: Tree, limits: RunLimits) -> Job:
     """It exits 0 only on a full reward, written in this jail."""
     if harbor.artifacts is not None:
-        left = (final.keys() | trees.parents(final)).intersection(harbor.artifacts)
+        left = trees.all_paths(final).intersection(harbor.artifacts)
         # As in Harbor, each that the agent left takes the place of the verifier's own.
         final = {
             path: entry
             for tree, is_the_agents in ((task.check_files, False), (final, True))
             for path, entry in tree.items()
-            if left.isdisjoint([path, *trees.ancestors(path)]) != is_the_agents
+            if trees.lies_in_any(path, left) == is_the_agents
         }
     work = {path: entry for path, entry in final.items() if not trees.lies_in(path, roots.REWARDS)}
     work = trees.without_implied_folders(work | {roots.REWARDS: trees.FOLDER})

@@ -173,13 +173,13 @@ def _build(upload: Upload, source: Source, spec: TaskFile, plan: PlanFile) -> tu
     check_folder, check_name = posixpath.split(check) if check else (source.folder, "")
     extras = upload.find(check_folder, "checks")
     for secret in (check, extras, reference, source.document):
-        if secret and start in (secret, *trees.ancestors(secret)):
+        if secret and start and trees.lies_in(secret, start):
             raise InputError(f"{where}: the agent would see {secret}, as it lies in {start}.")
-    if reference and extras in (reference, *trees.ancestors(reference)):
+    if reference and extras and trees.lies_in(reference, extras):
         raise InputError(f"{where}: the check would see {reference}, as it lies in {extras}.")
 
     start_files = upload.take(source, start)
-    known = start_files.keys() | trees.parents(start_files)
+    known = trees.all_paths(start_files)
     for path in spec.reference_deletes:
         if path.rstrip("/") not in known:
             raise InputError(f"{where}: `reference_deletes` names {path}, which is not in {start}.")

@@ -86,7 +86,7 @@ class Task:
         kept = {
             path: entry
             for path, entry in self.start.items()
-            if deletes.isdisjoint([path, *trees.ancestors(path)])
+            if not trees.lies_in_any(path, deletes)
         }
         return trees.without_implied_folders(kept | self.reference)
 

@@ -129,7 +129,7 @@ class Upload:
         return [
             posixpath.dirname(start)
             for start in starts
-            if self.taken.isdisjoint([start, *trees.ancestors(start)])
+            if not trees.lies_in_any(start, self.taken)
             and self.find(posixpath.dirname(start), *beside)
         ]
 

@@ -126,7 +126,7 @@ class Image:
     def _matching(self, source: str) -> list[str]:
         # As in Docker, `..` cannot leave the folder.
         pattern = posixpath.normpath(f"/{source}").lstrip("/")
-        known = self._context.keys() | trees.parents(self._context) | {""}
+        known = trees.all_paths(self._context) | {""}
         if pattern in known:
             return [pattern]
         depth = pattern.count("/")
