@@ -29,16 +29,6 @@ def pass_hat_k(passed: int, runs: int, k: int) -> float | None:
     return comb(passed, k) / comb(runs, k) if k <= runs else None
 
 
-def pass_at_k_of_rate(rate: float, k: int) -> float:
-    """For a known rate a run: 1 - (1 - p)^k."""
-    return 1 - (1 - rate) ** k
-
-
-def pass_hat_k_of_rate(rate: float, k: int) -> float:
-    """For a known rate a run: p^k."""
-    return rate**k
-
-
 def z_test(passed_a: int, total_a: int, passed_b: int, total_b: int) -> float | None:
     """The two-sided p-value of the pooled two-proportion z-test."""
     if not (total_a and total_b and 0 < passed_a + passed_b < total_a + total_b):

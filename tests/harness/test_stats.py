@@ -22,11 +22,6 @@ def test_four_better_and_one_worse():
     assert stats.sign_test(3, 3) == 1
 
 
-def test_three_runs_at_three_quarters():
-    assert stats.pass_hat_k_of_rate(0.75, 3) == 0.421875
-    assert stats.pass_at_k_of_rate(0.75, 3) == 0.984375
-
-
 @pytest.mark.parametrize("runs", [3, 4, 10])
 def test_the_estimators_are_unbiased(runs):
     def expected(estimate):
