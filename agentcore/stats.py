@@ -1,6 +1,6 @@
 """Statistics, as pure functions. What is undefined is None."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from math import ceil, comb, sqrt, tanh
 from statistics import NormalDist
 from typing import NamedTuple
@@ -120,3 +120,9 @@ def cohens_kappa(table: Sequence[Sequence[int]]) -> Kappa | None:
 def is_clearly_negative(r: float | None, pairs: int) -> bool:
     """Whether the 95% interval of Fisher's z = atanh(r) ± 1.96/√(n - 3) lies below 0."""
     return r is not None and pairs > 3 and r < -tanh(_Z / sqrt(pairs - 3))
+
+
+def jaccard(one: Set[str], other: Set[str]) -> float:
+    """Jaccard's index: the share of their union that both hold. Two empty sets are alike."""
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if one or other else 1

@@ -7,10 +7,11 @@ from itertools import islice
 
 from agentcore import trees
 from agentcore.audit.edits import edits_of
+from agentcore.stats import jaccard
 from agentcore.tasks import Task
 from agentcore.trees import Kind, Tree
 
-_ALIKE = 0.75
+_ALIKE_GOALS, _ALIKE_CHANGES = 0.75, 0.5
 _MOST_WORDS = 300
 
 
@@ -31,7 +32,8 @@ def near_matches(tasks: Sequence[Task]) -> dict[str, str]:
         alike = (
             other.id
             for other, its_goal, its_change in distinct
-            if _alike(goal, its_goal) and _alike(change, its_change, 0.5)
+            if jaccard(goal, its_goal) >= _ALIKE_GOALS
+            and jaccard(change, its_change) >= _ALIKE_CHANGES
         )
         same_work = by_files.setdefault(_files(task), task.id) if change else task.id
         if match := next(alike, None) or (same_work != task.id and same_work):
@@ -55,9 +57,3 @@ def _files(task: Task) -> str:
 def _words(text: str) -> set[str]:
     found = re.finditer(r"[^\W\d_]+", text.casefold())
     return {word[0] for word in islice(found, _MOST_WORDS)}
-
-
-def _alike(one: set[str], other: set[str], least: float = _ALIKE) -> bool:
-    """By Jaccard's index."""
-    shared = len(one & other)
-    return shared >= least * (len(one) + len(other) - shared)

@@ -2,13 +2,14 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
 from agentcore.changes import Change
 from agentcore.outcomes import Reason, Verdict
 from agentcore.runs.records import RunRecord
+from agentcore.stats import jaccard
 
 _TOKEN = re.compile(r"\w+(?:\.\d+)?|\S")
 _COMMENT = re.compile(r"#|//|/\*|<!--")
@@ -27,15 +28,14 @@ class Likeness(BaseModel, frozen=True):
     def closeness(self, other: "Likeness") -> float:
         """From 0 to 1. It is 0 if they are not alike in every respect."""
         where, form, said = (
-            _jaccard(getattr(self, name), getattr(other, name))
-            for name in ("where", "form", "said")
+            jaccard(getattr(self, name), getattr(other, name)) for name in ("where", "form", "said")
         )
         # A few new words are a value, whose punctuation is the mistake. More are code, which each
         # student words and punctuates differently.
         words = min(len(self.words), len(other.words))
         is_alike = form > 0.5
         if words >= _CODE:
-            is_alike = words < _MUCH_CODE or _jaccard(self.words, other.words) >= 0.2
+            is_alike = words < _MUCH_CODE or jaccard(self.words, other.words) >= 0.2
         return (where + form + said) / 3 if is_alike and where >= 0.7 and said > 0.5 else 0
 
 
@@ -84,7 +84,3 @@ def _sort_of(token: str) -> str:
 
 def _few(features: Iterable[str]) -> frozenset[str]:
     return frozenset(sorted(set(features))[:_MOST_FEATURES])
-
-
-def _jaccard(one: Set[str], other: Set[str]) -> float:
-    return len(one & other) / len(one | other) if one or other else 1
