@@ -131,9 +131,8 @@ def _touches_another(task: Task) -> Iterator[Ending]:
 
 
 def _deletes(task: Task) -> Iterator[Ending]:
-    for path in [one for one in changed_paths(task) if one in task.solved and one in task.start][
-        :1
-    ]:
+    edited = [path for path in changed_paths(task) if path in task.solved and path in task.start]
+    for path in edited[:1]:
         rest = {other: entry for other, entry in task.solved.items() if other != path}
         yield Ending(rest, task.solved_reply)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from agentcore import scripted
 from agentcore.outcomes import Outcome
 from agentcore.reports.report import Report, headline
 from agentcore.text import printable
@@ -41,7 +42,7 @@ def summarise(report: Report) -> str:
     if report.versions:
         made = (f"{name.replace('_', ' ')} {value}" for name, value in report.versions.items())
         lines += ["", f"Produced by: {'; '.join(made)}."]
-    if report.versions.get("model") == "scripted":
+    if report.versions.get("model") == scripted.NAME:
         lines.append("The scripted model tests an agent's loop and tools, not its prompt.")
     return printable("\n".join(lines))
 
