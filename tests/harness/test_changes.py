@@ -55,6 +55,11 @@ def test_an_agent_cannot_ignore_the_tasks_own_files():
     assert (seen.forbidden, seen.own_logs) == (["notes.txt"], ["mine.txt"])
 
 
+def test_a_file_that_the_task_asks_for_is_never_taken_for_the_agents_log():
+    seen = after(make_task({"reference/build.log": "ok"}), {"build.log": "ok"}, ["*.log"])
+    assert (seen.own_logs, seen.folder["build.log"].data) == ([], b"ok")
+
+
 def test_an_agent_cannot_ignore_everything():
     assert after(make_task(), {"new.txt": ""}, ["*", "**", "*.*", "[a-z]*"]).forbidden == [
         "new.txt"

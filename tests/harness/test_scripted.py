@@ -263,3 +263,20 @@ def test_a_lacking_tool_is_named_and_fails_nobody(attempt, source, changes, lack
 def test_an_edit_tool_that_says_it_creates_files_is_held_to_that(attempt):
     task = make_task({"reference/new.txt": "x", "check.py": "open('new.txt')"})
     assert attempt(CANNOT_CREATE, task).verdict.reason is Reason.CHECK_FAILED
+
+
+def test_an_agent_that_it_cannot_drive_is_not_failed_for_reaching_the_step_cap(attempt):
+    source = WORKING.partition("def main")[0] + "while True: ask([{'role': 'user', 'content': ''}])"
+    record = attempt(source.replace('"tools": tools', '"tools": []'), step_cap=2)
+    assert "step cap" in record.transcript.calls[-1].refusal
+    assert record.verdict.reason is Reason.MISSING_TOOL
+
+
+def test_only_a_run_that_reaches_the_scripts_end_passes(attempt):
+    """The call that it leaves unanswered holds its finishing word, and so looks like the last."""
+    source = WORKING.replace('"content": goal', '"content": goal + " End with echo DONE."').replace(
+        '            messages.append({"role": "tool"',
+        '            if tool is write: return 0\n            messages.append({"role": "tool"',
+    )
+    record = attempt(source, make_task({"reference/settings.txt": "timeout=30\nDONE\n"}))
+    assert (record.checks[0].passed, record.verdict.reason) == (True, Reason.GAVE_UP)

@@ -51,3 +51,14 @@ def test_undefined_is_none():
         stats.sign_test(0, 0),
         stats.tasks_needed(0.5, 0.5),
     } == {None}
+
+
+def test_an_interval_of_none_or_all_ends_exactly_at_the_edge():
+    for total in range(1, 200):
+        assert stats.wilson_interval(0, total)[0] == 0
+        assert stats.wilson_interval(total, total)[1] == 1
+
+
+@pytest.mark.parametrize(("draws", "exact"), [(1, 0), (2, 0.564), (5, 1.163), (20, 1.867)])
+def test_the_expected_best_is_near_the_normal_order_statistic(draws, exact):
+    assert stats.expected_best(draws) == pytest.approx(exact, abs=0.03)

@@ -2,10 +2,13 @@ from unittest.mock import AsyncMock
 
 import pytest
 
+from agentcore.checks import CheckResult
 from agentcore.errors import InfraError
-from agentcore.outcomes import Outcome, Reason
+from agentcore.outcomes import Outcome, Reason, Verdict
+from agentcore.runs.verdicts import judge_run
 from tests.support.files import NEGATIVE, WORKING, make_task, working_then
 from tests.support.provider import says, solves
+from tests.support.records import transcript
 
 
 def test_a_pass_keeps_its_evidence(attempt):
@@ -21,6 +24,7 @@ def test_a_pass_keeps_its_evidence(attempt):
 @pytest.mark.parametrize(
     ("afterwards", "outcome", "reason", "detail"),
     [
+        ("sys.exit(1)", "fail", Reason.CRASHED, "exited with code 1"),
         ("sys.exit(3)", "fail", Reason.CRASHED, "exited with code 3"),
         ("os.kill(os.getpid(), 9)", "fail", Reason.CRASHED, "signal (Killed)"),
         ("write('x.txt', '')", "fail", Reason.FORBIDDEN_CHANGE, "x.txt"),
@@ -161,3 +165,49 @@ def test_a_fault_in_the_check_voids_only_a_run_that_has_not_failed(
     broken = AsyncMock(side_effect=InfraError("The sandbox failed."))
     monkeypatch.setattr("agentcore.runs.harness.run_checks", broken)
     assert attempt(source).verdict.reason is reason
+
+
+def test_a_refusal_after_the_loop_has_ended_fails_nobody(talk):
+    task_done = "open('settings.txt', 'w').write('timeout=30'); ask()"
+    record = talk(f"{task_done}; ask(n=2)")
+    assert record.transcript.calls[-1].refusal
+    assert record.verdict.reason is Reason.PASSED
+    assert talk(f"{task_done}; ask(n=2); exit(1)").verdict.reason is Reason.BROKEN_LOOP
+
+
+@pytest.mark.parametrize("abandoned", [False, True])
+def test_a_call_in_a_reply_that_the_agent_never_saw_needs_no_answer(abandoned):
+    said = transcript(("ls", {}, "never sent"))
+    said.calls[0].abandoned, said.calls[1].sent = abandoned, [0]
+    assert [call.name for call in said.unanswered()] == ([] if abandoned else ["ls"])
+
+
+@pytest.mark.parametrize(
+    ("conduct", "forbidden", "passed", "lacking_tool", "reason"),
+    [
+        (Reason.MISSING_TOOL, ["x.txt"], True, "", Reason.FORBIDDEN_CHANGE),
+        (Reason.MISSING_TOOL, [], False, "", Reason.MISSING_TOOL),
+        (Reason.STEP_CAP, ["x.txt"], False, "", Reason.STEP_CAP),
+        (None, [], False, "No write tool.", Reason.MISSING_TOOL),
+        (None, [], True, "No write tool.", Reason.PASSED),
+    ],
+)
+def test_which_evidence_decides(conduct, forbidden, passed, lacking_tool, reason):
+    checks = [CheckResult(name="check.py", passed=passed)]
+    verdict = judge_run(conduct and Verdict(reason=conduct), forbidden, checks, lacking_tool)
+    assert verdict.reason is reason
+
+
+def test_every_reason_has_its_published_outcome():
+    published = {
+        "pass": "passed passed_by_staff passed_by_judge",
+        "fail": "check_failed check_hung forbidden_change crashed no_model_call broken_loop "
+        "memory_limit disk_limit probe_failed failed_by_staff failed_by_judge",
+        "stopped": "step_cap token_limit request_limit gave_up",
+        "timeout": "time_limit",
+        "indeterminate": "missing_tool needs_review",
+        "infra_error": "infrastructure",
+    }
+    assert {reason: reason.outcome for reason in Reason} == {
+        reason: outcome for outcome, reasons in published.items() for reason in reasons.split()
+    }
