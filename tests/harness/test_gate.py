@@ -1,6 +1,9 @@
+import argparse
 import json
 
 import pytest
+
+from agentcore.cli import gate as command
 
 OLD = "1/4 1/4 1/5, 1/5 0/6 1/5, 0/6 0/7 1/6, 1/4 1/4 1/4, 1/5 1/5 0/5, 0/7 0/7 0/6"
 NEW = "1/4 1/4 1/4, 1/5 1/5 1/6, 1/6 0/7 1/6, 1/5 0/5 1/5, 1/5 1/5 1/5, 0/7 1/7 0/7"
@@ -9,7 +12,7 @@ OUTCOMES = {"1": "pass", "0": "fail", "x": "infra_error"}
 
 
 @pytest.fixture
-def gate(thrice, tmp_path):
+def gate(tmp_path, capsys):
     """Logs are written as outcome/steps for each run, or outcome/steps/hash."""
 
     def gate(old, new, *options):
@@ -19,8 +22,10 @@ def gate(thrice, tmp_path):
                 for trial, run in enumerate(runs.split(), 1):
                     rows.append(f"t{task},{trial},{OUTCOMES[run[0]]}{run[1:].replace('/', ',')}")
             (tmp_path / name).write_text("\n".join(rows))
-        done = thrice("gate", "old", "new", *options, "--json")
-        return done.returncode, json.loads(done.stdout or "null")
+        command.configure(parser := argparse.ArgumentParser())
+        arguments = (tmp_path / "old", tmp_path / "new", *options, "--json")
+        code = command.execute(parser.parse_args(list(map(str, arguments))))
+        return code, json.loads(capsys.readouterr().out)
 
     return gate
 
@@ -29,6 +34,8 @@ def test_one_lost_must_pass_run_fails_an_otherwise_better_agent(gate, thrice):
     code, found = gate(OLD, NEW, *OPTIONS)
     assert (code, found["failed"], found["better"], found["worse"]) == (1, ["must_pass"], 4, 1)
     assert found["p_value"] == pytest.approx(0.375)
+    done = thrice("gate", "old", "new", *OPTIONS, "--json")
+    assert (done.returncode, json.loads(done.stdout)) == (code, found)
     text = thrice("gate", "old", "new", *OPTIONS).stdout
     assert "14 of 18 runs passed" in text
     assert "98 steps against 95" in text
@@ -75,5 +82,7 @@ def test_logs_that_cannot_be_compared_do_not_pass(gate, old, new, name, evidence
 
 
 @pytest.mark.parametrize("rate", ["0.7", "101", "-1", "most"])
-def test_a_rate_that_is_not_plainly_a_percentage_is_bad_input(gate, rate):
-    assert gate("1", "1", "--min-rate", rate)[0] == 2
+def test_a_rate_that_is_not_plainly_a_percentage_is_bad_input(thrice, tmp_path, rate):
+    (tmp_path / "runs").write_text("task,trial,outcome\nt1,1,pass")
+    done = thrice("gate", "runs", "runs", "--min-rate", rate)
+    assert (done.returncode, "--min-rate" in done.stderr) == (2, True)
