@@ -1,6 +1,6 @@
 """Statistics, as pure functions. What is undefined is None."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from math import ceil, comb, sqrt, tanh
 from statistics import NormalDist
 from typing import NamedTuple
@@ -27,16 +27,6 @@ def pass_at_k(passed: int, runs: int, k: int) -> float | None:
 def pass_hat_k(passed: int, runs: int, k: int) -> float | None:
     """The unbiased chance that all of k runs pass: C(c, k) / C(n, k)."""
     return comb(passed, k) / comb(runs, k) if k <= runs else None
-
-
-def pass_at_k_of_rate(rate: float, k: int) -> float:
-    """For a known rate a run: 1 - (1 - p)^k."""
-    return 1 - (1 - rate) ** k
-
-
-def pass_hat_k_of_rate(rate: float, k: int) -> float:
-    """For a known rate a run: p^k."""
-    return rate**k
 
 
 def z_test(passed_a: int, total_a: int, passed_b: int, total_b: int) -> float | None:
@@ -130,3 +120,9 @@ def cohens_kappa(table: Sequence[Sequence[int]]) -> Kappa | None:
 def is_clearly_negative(r: float | None, pairs: int) -> bool:
     """Whether the 95% interval of Fisher's z = atanh(r) ± 1.96/√(n - 3) lies below 0."""
     return r is not None and pairs > 3 and r < -tanh(_Z / sqrt(pairs - 3))
+
+
+def jaccard(one: Set[str], other: Set[str]) -> float:
+    """Jaccard's index: the share of their union that both hold. Two empty sets are alike."""
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if one or other else 1

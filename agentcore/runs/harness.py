@@ -47,7 +47,7 @@ class Harness:
         solution = Solution(task, unsolved)
         script = ScriptedModel(solution.walk, limits.step_cap, settings.finish_tools)
         own_limits = limits.at_most(harbor.agent_seconds) if harbor else limits
-        session = Session(live or script, own_limits, settings.finish_tools)
+        session = Session(live or script, own_limits, settings.finish_tools, task.facts.goal)
         seen = None
         checks: list[CheckResult] = []
         try:
@@ -58,17 +58,16 @@ class Harness:
                 reply = script.last_words or session.last_text()
                 replies = session.transcript.replies
                 called = [call.name for said in replies for call in said.tool_calls]
+                excuse = solution.lacking_tool(result.work)
                 try:
                     checks = await run_checks(self.runner, task, seen.folder, reply, limits, called)
-                    excuse = solution.lacking_tool(result.work)
                     if harbor and not (live or verdict or excuse or checks[0].passed):
                         excuse = await self._hopeless(task, solution)
                 except InfraError:
                     # A run that has failed already gets no second try for a fault in its check.
-                    if not verdict:
+                    if not (verdict or (seen.forbidden and not excuse)):
                         raise
-                else:
-                    verdict = judge_run(verdict, seen.forbidden, checks, excuse)
+                verdict = judge_run(verdict, seen.forbidden, checks, excuse)
         except InfraError as error:
             return RunRecord.void(error, **_said(session))
         assert verdict  # A run with no folder is past the disk limit.
@@ -86,7 +85,7 @@ class Harness:
         finish_tools = self.agent.settings.finish_tools
         limits = self.limits.model_copy(update={"step_cap": probe.step_cap})
         script = ScriptedModel(probe.script, probe.step_cap, finish_tools)
-        session = Session(script, limits, finish_tools)
+        session = Session(script, limits, finish_tools, probe.task.facts.goal)
         try:
             result = await self._run(probe.task, session, script, {"/start": scenarios.OUTSIDE})
         except InfraError as error:
