@@ -32,8 +32,8 @@ def see(page, text, name):
         page.set_viewport_size({"width": width, "height": 720})
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         page.evaluate("new Promise(requestAnimationFrame)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, name
-        assert violations(page) == [], (name, look)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, (name, look)
+        assert not (found := violations(page)), (name, look, found)
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=Path(folder, look, f"{name}.png"), full_page=True)
 
