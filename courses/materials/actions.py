@@ -25,7 +25,7 @@ from courses.tasksets.models import TaskRevision
 MOST_FLAWED_AGENTS, MOST_TEST_FILES = 10, 30
 
 
-class Role(models.TextChoices):
+class MaterialRole(models.TextChoices):
     """Named as the fields of `Materials` are."""
 
     PROVIDED = "provided", "Provided files"
@@ -34,11 +34,11 @@ class Role(models.TextChoices):
     FLAWED_AGENT = "flawed_agents", "A flawed agent"
 
 
-def read_material(role: Role, file_name: str, upload: Tree) -> Any:
+def read_material(role: MaterialRole, file_name: str, upload: Tree) -> Any:
     """Stores it, and returns what `Materials` would hold for it."""
-    if role is Role.TESTS:
+    if role is MaterialRole.TESTS:
         return read_tests(upload)
-    if role is not Role.PROVIDED:
+    if role is not MaterialRole.PROVIDED:
         return store_tree(load_agent(upload).files)
     if secret := next(filter(is_secret, upload), None):
         raise InputError(f"Students can read provided files, so leave {secret} out.")
@@ -53,22 +53,22 @@ def flawed_agent_name(file_name: str) -> str:
 
 
 def add_material(
-    assignment: Assignment, role: Role, *, actor: User, file_name: str, stream: IO[bytes]
+    assignment: Assignment, role: MaterialRole, *, actor: User, file_name: str, stream: IO[bytes]
 ) -> None:
     """It replaces what had that role, or the flawed agent of that name."""
     upload = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
     new = read_material(role, file_name, upload)
 
     def with_it(old: Materials) -> Any:
-        is_one_of_many = role is Role.FLAWED_AGENT
+        is_one_of_many = role is MaterialRole.FLAWED_AGENT
         return old.flawed_agents | {flawed_agent_name(file_name): new} if is_one_of_many else new
 
     change_material(assignment, role, with_it, actor, added=file_name)
 
 
-def remove_material(assignment: Assignment, role: Role, name: str, *, actor: User) -> None:
+def remove_material(assignment: Assignment, role: MaterialRole, name: str, *, actor: User) -> None:
     def without_it(old: Materials) -> Any:
-        if role is Role.FLAWED_AGENT:
+        if role is MaterialRole.FLAWED_AGENT:
             return {other: digest for other, digest in old.flawed_agents.items() if other != name}
         return getattr(Materials(), role)
 
@@ -77,7 +77,11 @@ def remove_material(assignment: Assignment, role: Role, name: str, *, actor: Use
 
 @transaction.atomic
 def change_material(
-    assignment: Assignment, role: Role, new: Callable[[Materials], Any], actor: User, **details: str
+    assignment: Assignment,
+    role: MaterialRole,
+    new: Callable[[Materials], Any],
+    actor: User,
+    **details: str,
 ) -> None:
     reread(assignment)
     if assignment.state != State.DRAFT:

@@ -12,16 +12,18 @@ from courses.rosters.models import Role
 
 
 class MaterialForm(forms.Form):
-    role = forms.TypedChoiceField(label="Add", choices=actions.Role.choices, coerce=actions.Role)
+    role = forms.TypedChoiceField(
+        label="Add", choices=actions.MaterialRole.choices, coerce=actions.MaterialRole
+    )
     file = UploadField(help_text="One file or an archive. A flawed agent is named after its file.")
 
 
 def materials(request: HttpRequest, assignment_id: int) -> HttpResponse:
     viewer, assignment = access.assignment(request, assignment_id, Role.INSTRUCTOR)
     role, _, name = request.POST.get("remove", "").partition(" ")
-    if role in actions.Role.values:
+    if role in actions.MaterialRole.values:
         with say_outcome(request):
-            actions.remove_material(assignment, actions.Role(role), name, actor=viewer.user)
+            actions.remove_material(assignment, actions.MaterialRole(role), name, actor=viewer.user)
         return redirect("materials", assignment_id)
 
     def add(fields: dict[str, Any]) -> HttpResponse:

@@ -10,14 +10,14 @@ from agentcore import documents, trees
 from agentcore.errors import InputError
 from agentcore.text import decoded
 from agentcore.trees import Kind, Tree
-from courses.materials.actions import Role, flawed_agent_name, read_material
+from courses.materials.actions import MaterialRole, flawed_agent_name, read_material
 from courses.tasksets.actions import StoredSet, read_task_set
 from grading.pushing.layout import ASSIGNMENTS, TASK_SETS
 from grading.rubrics.items import TYPES, Item
 
 SETTINGS, RUBRIC, _INSTRUCTIONS = "assignment.yaml", "rubric.yaml", "instructions.md"
 _README = "readme.md"
-_MATERIALS = {role.value.replace("_", "-"): role for role in Role}
+_MATERIALS = {role.value.replace("_", "-"): role for role in MaterialRole}
 _PARTS = (SETTINGS, RUBRIC, _INSTRUCTIONS, *_MATERIALS)
 
 
@@ -28,7 +28,7 @@ class Described:
     name: str
     settings: dict[str, Any]
     rubric: list[Item] | None
-    materials: dict[Role, Any]
+    materials: dict[MaterialRole, Any]
 
 
 @contextmanager
@@ -100,10 +100,10 @@ def _describe(name: str, files: Tree) -> Described:
     return Described(name, settings, rubric, materials)
 
 
-def _material(role: Role, files: Tree) -> Any:
+def _material(role: MaterialRole, files: Tree) -> Any:
     if not files:
         raise InputError("It must be a folder with files in it.")
-    if role is not Role.FLAWED_AGENT:
+    if role is not MaterialRole.FLAWED_AGENT:
         return read_material(role, "", files)
     return {
         flawed_agent_name(name): read_material(role, name, inside or {name: files[name]})

@@ -47,7 +47,10 @@ def _change_rubric(
 def _differences(old: Sequence[Item], new: Sequence[Item]) -> dict[str, object]:
     def in_full(item: Item) -> str:
         settings = item.model_dump(mode="json", exclude={"id", "title", "type"})
-        return f"{item} ({', '.join(f'{name} {value}' for name, value in settings.items())})"
+        said = (
+            f"{name} {value}" for name, value in settings.items() if value not in (None, "", [])
+        )
+        return f"{item} ({', '.join(said)})"
 
     gone, come = ([in_full(one) for one in a if one not in b] for a, b in ((old, new), (new, old)))
     return {name: "; ".join(items) for name, items in (("was", gone), ("now", come)) if items}

@@ -32,7 +32,7 @@ def without_papers(files: Tree, handed_in: Collection[str]) -> Tree:
     return {
         path: entry
         for path, entry in files.items()
-        if results.isdisjoint([path, *trees.ancestors(path)])
+        if not trees.lies_in_any(path, results)
         and (path not in handed_in or _is_source(path) or posixpath.basename(path).encode() in said)
     }
 

@@ -46,9 +46,7 @@ def take_in(
         public = [one.load() for one in assignment.public_tasks]
         suite = read_suite(upload, public, settings.UPLOAD_LIMITS)
     rest = {
-        path: entry
-        for path, entry in upload.items()
-        if suite.paths.isdisjoint([path, *trees.ancestors(path)])
+        path: entry for path, entry in upload.items() if not trees.lies_in_any(path, suite.paths)
     }
     secrets = dict.fromkeys(filter(agents.is_secret, rest))
     files = _named_files(assignment.named_files, rest)

@@ -59,9 +59,7 @@ def read_suite(upload: Tree, instructors: Sequence[Task], limits: UploadLimits) 
     }
     unreadable |= {name: [f"{name} is one of the assignment's own tasks."] for name in taken}
     outside = {
-        path: entry
-        for path, entry in upload.items()
-        if gathered.paths.isdisjoint([path, *trees.ancestors(path)])
+        path: entry for path, entry in upload.items() if not trees.lies_in_any(path, gathered.paths)
     }
     log, log_path, log_problem = None, "", ""
     try:

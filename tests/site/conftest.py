@@ -22,7 +22,7 @@ from agentcore.runs.records import RunRecord
 from courses.accounts.tokens import issue_token
 from courses.assignments.actions import draft_assignment
 from courses.budgets.actions import set_course_budget
-from courses.materials.actions import Role, add_material
+from courses.materials.actions import MaterialRole, add_material
 from courses.models import User
 from courses.providers.actions import add_provider, allow_address
 from courses.rosters.actions import create_course
@@ -156,7 +156,7 @@ def draft(cast, course):
         )
         for role, name, content in materials:
             stream = io.BytesIO(zipped(content) if isinstance(content, dict) else encoded(content))
-            add_material(made, Role(role), actor=actor, file_name=name, stream=stream)
+            add_material(made, MaterialRole(role), actor=actor, file_name=name, stream=stream)
         if rubric:
             change_rubric(made, rubric, actor=actor)
         return made

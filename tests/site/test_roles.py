@@ -21,7 +21,12 @@ NOBODY = "404 404 404 404 404 404"
 REFUSED = "400 400 400 400 400 400"
 # The URL's name, what it is about, and the answers to GET and POST.
 TABLE = [
-    ("site-health", "", ANYONE, "405 405 405 405 405 405"),  # First, while the worker has lately been heard.
+    (
+        "site-health",
+        "",
+        ANYONE,
+        "405 405 405 405 405 405",
+    ),  # First, while the worker has lately been heard.
     ("home", "", ANYONE, ANYONE),
     ("account_login", "", ANYONE, ANYONE),
     ("account_logout", "", ANYONE, None),
