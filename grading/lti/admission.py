@@ -3,12 +3,14 @@
 from django.db import transaction
 
 from agentcore.errors import InputError
+from agentcore.text import series
 from courses.accounts import identities
 from courses.accounts.models import User
 from courses.auditlog.actions import record
 from courses.rosters.models import Membership, Role, Standing
 from grading.lti.claims import Claims
 from grading.lti.models import Connection, Seat
+from grading.lti.work import take_back_scores
 
 
 def email_of(connection: Connection, claims: Claims) -> str:
@@ -92,13 +94,17 @@ def follow_role(place: Membership, role: Role) -> None:
         place.save(update_fields=["role"])
 
 
-@transaction.atomic
-def unlink(connection: Connection, email: str, *, actor: User) -> None:
-    """Their next launch asks again whose account it opens."""
+def unlink(connection: Connection, email: str, *, actor: User) -> str:
+    """Returns what is left for people to do. The next launch asks again whose account it opens."""
     if not (seat := connection.seats.filter(membership__user__email=email.strip().lower()).first()):
         raise InputError("Nobody with this address is linked to the LMS.")
-    user = seat.membership.user
-    if user.has_usable_password():  # Otherwise the LMS is their only way in.
+    user, left = seat.membership.user, []
+    if stuck := take_back_scores(seat):
+        left.append(f"In the LMS, clear what its user {seat.subject} has for {series(stuck)}.")
+    with transaction.atomic():
         identities.of(user).filter(provider=connection.platform.provider).delete()
-    seat.delete()
-    record("unlinked from the LMS", user, actor=actor, course=connection.course)
+        seat.delete()
+        record("unlinked from the LMS", user, actor=actor, course=connection.course)
+    if user.has_joined and not (user.has_usable_password() or identities.of(user).exists()):
+        left.append("That was the only way into this account, so its owner needs a password reset.")
+    return " ".join(left)

@@ -16,7 +16,6 @@ from django.utils import timezone
 from courses.accounts.models import User
 from courses.assignments.models import Assignment
 from courses.auditlog.actions import record
-from courses.rosters.models import Role
 from grading.grades.models import Grade
 from grading.lti.models import Column, Connection, Passback
 from grading.queue import leases
@@ -31,19 +30,16 @@ _AFTER_ARCHIVING = timedelta(days=14)  # for the last changes to get through
 def use_line_item(connection: Connection, assignment: Assignment, url: str) -> bool:
     """Whether the scores go there. Of several links, the first keeps them until it is deleted."""
     column, _ = connection.columns.get_or_create(assignment=assignment)
-    is_adopted = not column.url
-    if is_adopted:
-        column.passbacks.all().delete()
-        connection.columns.filter(pk=column.pk).update(url=url)
-    # The link was another assignment's, whose scores are still in its line item.
-    for former in connection.columns.filter(url=url).exclude(pk=column.pk):
-        if is_adopted:
-            former.passbacks.update(column=column)
-        former.passbacks.all().delete()
-        connection.columns.filter(pk=former.pk).update(url="", compared_at=None)
-    if is_adopted:
-        _compare(column.pk)
-    return is_adopted or column.url == url
+    if column.url:
+        return column.url == url
+    column.passbacks.all().delete()
+    # If the link was another assignment's, that one's scores are still in its line item.
+    former = connection.columns.filter(url=url)
+    Passback.objects.filter(column__in=former).update(column=column)
+    former.update(url="", compared_at=None)
+    connection.columns.filter(pk=column.pk).update(url=url)
+    _compare(column.pk)
+    return True
 
 
 def compare_due_columns() -> None:
@@ -102,10 +98,11 @@ def send_again(connection: Connection, assignment: Assignment, *, actor: User) -
         state=WorkState.DONE, points=None
     )
     # The LMS may hold a score that no row here tells of, from before a reconnection or a restore.
-    untold = connection.seats.filter(membership__user__grades__assignment=assignment)
+    graded = assignment.course.memberships.students().filter(user__grades__assignment=assignment)
+    untold = connection.seats.filter(membership__in=graded).exclude(passbacks__column=column)
     Passback.objects.bulk_create(
         Passback(column=column, seat=seat, out_of=assignment.points, priority=Priority.HIDDEN)
-        for seat in untold.filter(role=Role.STUDENT).exclude(passbacks__column=column)
+        for seat in (untold if assignment.first_released_at else [])
     )
     sent.update(state=WorkState.QUEUED, faults=0, leases_lost=0, available_at=timezone.now())
     _compare(column.pk)

@@ -80,8 +80,8 @@ def lms(request: HttpRequest, course_id: int) -> HttpResponse:
         return redirect("lms", course_id)
     if connection and "unlink" in request.POST:
         with say_outcome(request):
-            admission.unlink(connection, request.POST["unlink"], actor=viewer.user)
-            messages.success(request, "Unlinked. Their next launch or a sync links them again.")
+            left = admission.unlink(connection, request.POST["unlink"], actor=viewer.user)
+            (messages.warning if left else messages.success)(request, f"Unlinked. {left}")
         return redirect("lms", course_id)
     context: dict[str, Any] = {"viewer": viewer, "connection": connection}
     if not connection:

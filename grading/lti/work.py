@@ -13,7 +13,7 @@ from pylti1p3.lineitem import LineItem, TLineItem
 
 from grading.lti import tool
 from grading.lti.links import line_item
-from grading.lti.models import Column, Passback
+from grading.lti.models import Column, Passback, Seat
 from grading.lti.scores import compare_due_columns
 from grading.queue import leases
 from grading.queue.executor import Executor
@@ -32,6 +32,22 @@ def _score(work: Passback) -> Grade:
         return score.set_activity_progress("Completed").set_grading_progress("Pending")
     score.set_score_given(work.points).set_score_maximum(work.out_of)
     return score.set_activity_progress("Completed").set_grading_progress("FullyGraded")
+
+
+def take_back_scores(seat: Seat) -> list[str]:
+    """At once, for a seat that is about to go. Returns the assignments that may keep theirs."""
+    connection, stuck = seat.connection, []
+    endpoint: Any = {"scope": connection.scopes}
+    for one in seat.passbacks.exclude(column__url="").select_related("column__assignment"):
+        is_stuck, one.points = one.state == WorkState.RUNNING, None
+        try:
+            with tool.calling(tool.registration(connection.platform)) as connector:
+                service = AssignmentsGradesService(connector, endpoint)
+                service.put_grade(_score(one), LineItem().set_id(one.column.url))
+        except tool.LmsError:
+            is_stuck = True
+        stuck += [one.column.assignment.title] * is_stuck
+    return stuck
 
 
 class Passbacks(Kind[Passback, Result]):

@@ -346,6 +346,7 @@ def test_sending_again_clears_a_score_that_thrice_has_no_record_of(lms, cast, gr
     cast.instructor.post("release", graded.pk, while_open="on")
     send()
     Passback.objects.all().delete()
+    graded.course.memberships.filter(user=cast.student.user).update(standing="dropped")
     override_grade(graded, cast.classmate.user, excused=True, actor=cast.ta.user, reason="x")
     cast.ta.post("send-to-lms", graded.pk)
     send()
@@ -385,3 +386,18 @@ def test_erasing_someone_forgets_their_unfinished_launch(lms, cast):
     assert email in str(list(Launch.objects.values()))
     cast.administrator.post("personal-data", email=email, again=email, erase="")
     assert email not in str(list(Launch.objects.values()))
+
+
+def test_unlinking_shuts_the_wrong_person_out_and_takes_their_score_back(lms, cast, graded, send):
+    launch(lms, "absent")
+    absent = User.objects.get(email="absent@example.edu")
+    override_grade(graded, absent, points=9, actor=cast.ta.user, reason="x")
+    cast.instructor.post("release", graded.pk, while_open="on")
+    send()
+    page = cast.instructor.post("lms", graded.course_id, unlink=absent.email)
+    assert "needs a password reset" in page.text
+    assert lms.gradebook() == [{"student": (100, 100), "classmate": (0, 100), "absent": None}]
+    assert signed_in_as(launch(lms, "absent")) is None
+    lms.is_down = True
+    page = cast.instructor.post("lms", graded.course_id, unlink="student@example.edu")
+    assert "clear what its user student has for Homework" in page.text
