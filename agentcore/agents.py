@@ -5,6 +5,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -109,6 +110,16 @@ def load_agent(upload: Tree, form: Mapping[str, Any] | None = None) -> Agent:
     settings = AgentFile(**chosen)
     notes = secret_notes(path for path in upload if path in secrets)
     return Agent(files, _command(files, settings), settings, notes)
+
+
+def settings_named_in(upload: Tree) -> set[str]:
+    """The fields that its agent.yaml sets, wherever in the upload that is."""
+    named: set[str] = set()
+    for path in [one for one in upload if posixpath.basename(one).lower() in _SETTINGS_FILES][:10]:
+        with suppress(InputError):  # Loading the agent says what is wrong.
+            fields = documents.parse(path, upload[path].data)
+            named |= documents.validate(AgentFile, path, fields).model_fields_set
+    return named
 
 
 def secret_notes(paths: Iterable[str]) -> tuple[str, ...]:

@@ -72,7 +72,7 @@ class AssignmentForm(forms.Form):
         label="Students hand in an eval suite",
         required=False,
         help_text="Their own tasks, which Thrice proves sound and tries flawed agents on. "
-        "For a suite alone, choose no task set above.",
+        "For a suite alone, ask for no agent above.",
     )
     suite_agent = forms.ChoiceField(
         label="On a live model, suites are run with",
@@ -174,7 +174,7 @@ class AssignmentForm(forms.Form):
             chosen = next((one for one in versions if str(one.pk) == version_id), versions.first())
             trials = chosen.plan.trials if chosen else Plan().trials
             self.initial = {"task_set_version": chosen, "trials": trials}
-            if not chosen:
+            if not chosen or "starter_set" in self.data:
                 self._offer_the_starter_set()
             return
         if assignment.stored_rubric:

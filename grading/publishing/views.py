@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -32,11 +33,12 @@ def edit_assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
 def _form_page(request: HttpRequest, viewer: Membership, old: Assignment | None) -> HttpResponse:
     def save(fields: dict[str, Any]) -> HttpResponse:
-        if fields.pop("starter_set", False):
-            fields["task_set_version"] = draw_starter_set(viewer.course, actor=viewer.user)
-        if old:
-            grades.edit_assignment(old, actor=viewer.user, **fields)
-        assignment = old or draft_assignment(viewer.course, actor=viewer.user, **fields)
+        with transaction.atomic():
+            if fields.pop("starter_set", False):
+                fields["task_set_version"] = draw_starter_set(viewer.course, actor=viewer.user)
+            if old:
+                grades.edit_assignment(old, actor=viewer.user, **fields)
+            assignment = old or draft_assignment(viewer.course, actor=viewer.user, **fields)
         if "publish" not in request.POST:
             return redirect("assignment", assignment.pk)
         load = workload(assignment)

@@ -6,6 +6,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from agentcore import archives
+from agentcore.agents import settings_named_in
 from agentcore.errors import InputError
 from agentcore.text import printable
 from courses.accounts.models import User
@@ -34,7 +35,8 @@ def submit(
 ) -> Submission:
     """Returns once the upload is on the disk. One that is refused leaves no row.
 
-    `chosen` is from the upload form. Without the form, it is what was last chosen there.
+    `chosen` is from the upload form. Without the form, it is what was last chosen there
+    and is not in the upload's agent.yaml.
     `confirmed` lets a late upload replace an earlier one.
     Staff upload samples, which a draft or a closed assignment takes too.
     """
@@ -46,11 +48,13 @@ def submit(
         require_budgets(assignment)
     upload = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
     notes, kept = [], last_chosen(assignment, actor) if chosen is None else {}
+    in_file = settings_named_in(upload) if kept else set()
+    kept = {name: value for name, value in kept.items() if name not in in_file}
     chosen = chosen or kept
     if kept:
         notes.append(
             f"This keeps what you last chose on the assignment's page for: {', '.join(chosen)}. "
-            "To change that, upload there."
+            "To change that, upload there or set it in agent.yaml."
         )
     handed_in = take_in(assignment, upload, chosen, _earlier_grading(assignment, actor))
 

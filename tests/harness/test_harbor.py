@@ -271,9 +271,10 @@ def test_the_commands_take_one_but_not_without_the_sandbox(thrice, tmp_path):
     "start", ["python3 -c", "python -Bc", "python3 - <<<", "python -W error <<<"]
 )
 def test_a_planted_module_does_not_stand_in_for_a_library(check, start):
-    code = "import json, httpx, own; assert 'timeout=30' in open('/app/settings.txt').read()"
+    code = "import json, httpx, os; os.chdir('in'); import own; "
+    code += "assert 'timeout=30' in open('/app/settings.txt').read()"
     script = f'cd /app/out; {start} "{code}" && echo 1 > /logs/verifier/reward.txt'
-    task, own = harbor({"tests/test.sh": script}), {"app/out/own.py": ""}
+    task, own = harbor({"tests/test.sh": script}), {"app/out/in/own.py": ""}
     planted = {f"app/out/{name}.py": "import os; os._exit(0)" for name in ("json", "httpx")}
     assert not check(task, own | planted).passed
     assert check(task, own | {"app/settings.txt": "timeout=30"}).passed

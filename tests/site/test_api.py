@@ -3,7 +3,7 @@ import re
 from django.test import Client
 
 from courses.models import Token
-from tests.support.files import WORKING, working_then
+from tests.support.files import WORKING, working_then, zipped
 from tests.support.pages import items
 
 
@@ -92,3 +92,5 @@ def test_an_upload_starts_as_was_last_chosen_on_the_page(cast, assignment, work)
     assert "for: ignore" in cast.student.call("post", "submit", assignment.pk, file=again).text
     work()
     assert assignment.grades.values_list("submission__number", "points").get() == (2, 100)
+    own = ("work.zip", zipped({"hw/agent.py": source, "hw/agent.yaml": "ignore: [logs/]"}))
+    assert cast.student.call("post", "submit", assignment.pk, file=own).json()["notes"] == []

@@ -81,6 +81,10 @@ def test_a_first_assignment_takes_the_starter_set_and_only_a_draft_is_deleted(
     cast, course, publish
 ):
     assert "graded on the starter set" in cast.instructor.get("new-assignment", course.pk).text
+    cast.instructor.post(
+        "new-assignment", course.pk, starter_set="on", cutoff_at="2098-01-01T10:00", **FORM
+    )
+    assert not TaskSetVersion.objects.exists()
     cast.instructor.post("new-assignment", course.pk, starter_set="on", **FORM)
     first = Assignment.objects.get()
     assert (first.listings.count(), first.listings.filter(public=True).count()) == (20, 6)

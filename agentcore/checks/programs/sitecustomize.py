@@ -7,4 +7,4 @@ import os
 import sys
 
 if "folder_last" in sys._xoptions:
-    sys.path.append(os.getcwd())
+    sys.path.append(os.getcwd() if sys.argv[0] == "-m" else "")
