@@ -150,5 +150,6 @@ def test_the_agent_keeps_what_it_reads_and_no_more(publish, submit):
     grading = submit(assignment, files).grading
     assert list(load_tree(grading.agent_digest)) == ["loop.py", "prompt.md"]
     assert grading.contents.problems == [
-        "evals/plan.yaml: `trails` is not a field. Did you mean `trials`?"
+        "evals/plan.yaml: `trails` is not a field. Did you mean `trials`? "
+        "The plan's defaults were used."
     ]

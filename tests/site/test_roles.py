@@ -170,6 +170,7 @@ OPEN_TO_STRANGERS = {
     "first-administrator",
     "join",
     "join-by-code",
+    "manual",
     "forgot",
     "site-health",
     "reset",
