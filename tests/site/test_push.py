@@ -38,7 +38,9 @@ def push(cast, course):
 
 def stored():
     models = (Assignment, TaskSetVersion)
-    rows = serializers.serialize("json", [one for model in models for one in model.objects.all()])
+    rows = serializers.serialize(
+        "json", [one for model in models for one in model.objects.order_by("pk")]
+    )
     return rows, AuditEntry.objects.exclude(course=None).count()
 
 

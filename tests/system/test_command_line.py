@@ -39,11 +39,6 @@ def site(tmp_path_factory):
         site.staff = Terminal(site, Instructor(site), "staff")
         site.student = Terminal(site, site.students(1)[0], "student")
         write(site.staff.folder / "course", COURSE)
-        dry = site.staff("push", "1", "course", "--dry-run")
-        assert ("Drafted: One" in dry.stdout, site.query("SELECT id FROM courses_assignment")) == (
-            True,
-            [],
-        )
         assert "One is published." in site.staff("push", "1", "course").stdout
         site.submitted = site.student("submit", f"{site.url}/assignments/1/", "agent", "--wait")
         yield site
@@ -80,7 +75,10 @@ def test_mistakes_are_bad_input(site):
 def test_a_push_of_unsound_tasks_fails_with_their_problems(site):
     unsound = task_files("task-sets/Weak/easy", {"check.py": "pass"})
     unsound["assignments/two/assignment.yaml"] = "title: Two\ndue: 2099-01-01 12:00\ntask_set: Weak"
-    done = site.staff("push", "1", write(site.staff.folder / "weak", unsound), "--json")
+    folder = write(site.staff.folder / "weak", unsound)
+    assert "Drafted: Two" in site.staff("push", "1", folder, "--dry-run").stdout
+    assert site.query("SELECT title FROM courses_assignment") == [("One",)]
+    done = site.staff("push", "1", folder, "--json")
     assert done.returncode == 1
     assert json.loads(done.stdout)["unsound"]["Two"][0].startswith("easy: ")
 
