@@ -4,14 +4,18 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+# A page that is refused on purpose, and one that still polls when it is left or its site stops.
+_EXPECTED = re.compile(
+    r"status of 40[034]|ERR_CONNECTION_|ERR_EMPTY_RESPONSE|^htmx:(afterRequest|send)"
+)
+
 
 @pytest.fixture
 def new_page():
     complaints = []
 
     def note(message):
-        # A page that is refused on purpose is logged as an error too.
-        if message.type == "error" and not re.search("status of 40[034]", message.text):
+        if message.type == "error" and not _EXPECTED.search(message.text):
             complaints.append(message.text)
 
     def new_page():
