@@ -25,13 +25,13 @@ _MAY_SCORE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 Result = tuple[str, str]  # the line item's URL, if it has one, and what went wrong
 
 
-def _score(work: Passback) -> Grade:
-    score = Grade().set_user_id(work.seat.subject)
+def _score(work: Passback, points: float | None) -> Grade:
+    score = Grade().set_user_id(work.seat.subject).set_activity_progress("Completed")
     score.set_timestamp(timezone.now().isoformat(timespec="milliseconds"))
-    if work.points is None:
-        return score.set_activity_progress("Completed").set_grading_progress("Pending")
-    score.set_score_given(work.points).set_score_maximum(work.out_of)
-    return score.set_activity_progress("Completed").set_grading_progress("FullyGraded")
+    if points is None:
+        return score.set_grading_progress("Pending")
+    score.set_score_given(points).set_score_maximum(work.out_of)
+    return score.set_grading_progress("FullyGraded")
 
 
 def take_back_scores(seat: Seat) -> list[str]:
@@ -39,11 +39,11 @@ def take_back_scores(seat: Seat) -> list[str]:
     connection, stuck = seat.connection, []
     endpoint: Any = {"scope": connection.scopes}
     for one in seat.passbacks.exclude(column__url="").select_related("column__assignment"):
-        is_stuck, one.points = one.state == WorkState.RUNNING, None
+        is_stuck = one.state == WorkState.RUNNING
         try:
             with tool.calling(tool.registration(connection.platform)) as connector:
                 service = AssignmentsGradesService(connector, endpoint)
-                service.put_grade(_score(one), LineItem().set_id(one.column.url))
+                service.put_grade(_score(one, None), LineItem().set_id(one.column.url))
         except tool.LmsError:
             is_stuck = True
         stuck += [one.column.assignment.title] * is_stuck
@@ -66,10 +66,11 @@ class Passbacks(Kind[Passback, Result]):
             return leases.lease(Passback, [*first, *ready.exclude(column__url="")[:room]][:room])
 
     def job(self, work: Passback, executor: Executor) -> Coroutine[Any, Any, Result]:
-        connection, score = work.column.connection, _score(work)
+        connection, score = work.column.connection, _score(work, work.points)
         platform, wanted = tool.registration(connection.platform), line_item(work.column.assignment)
         endpoint: Any = {"scope": connection.scopes, "lineitems": connection.line_items_url}
-        taken = set(connection.columns.exclude(pk=work.column_id).values_list("url", flat=True))
+        others = connection.columns.exclude(pk=work.column_id).values_list("url", flat=True)
+        taken = set() if work.column.url else set(others)  # Only a search needs them.
 
         def is_ours(item: TLineItem) -> bool:
             return item.get("tag") == wanted.get_tag() and item.get("id") not in taken

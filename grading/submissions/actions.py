@@ -9,6 +9,7 @@ from agentcore import archives
 from agentcore.agents import settings_named_in
 from agentcore.errors import InputError
 from agentcore.text import printable
+from agentcore.trees import Tree
 from courses.accounts.models import User
 from courses.assignments.actions import require_budgets, require_parts
 from courses.assignments.models import Assignment, Counts
@@ -47,15 +48,9 @@ def submit(
         require_parts(assignment)
         require_budgets(assignment)
     upload = archives.read_upload(file_name, stream, settings.UPLOAD_LIMITS)
-    notes, kept = [], last_chosen(assignment, actor) if chosen is None else {}
-    in_file = settings_named_in(upload) if kept else set()
-    kept = {name: value for name, value in kept.items() if name not in in_file}
-    chosen = chosen or kept
-    if kept:
-        notes.append(
-            f"This keeps what you last chose on the assignment's page for: {', '.join(chosen)}. "
-            "To change that, upload there or set it in agent.yaml."
-        )
+    notes: list[str] = []
+    if chosen is None:
+        chosen, notes = _carried_over(assignment, actor, upload)
     handed_in = take_in(assignment, upload, chosen, _earlier_grading(assignment, actor))
 
     with transaction.atomic():
@@ -94,6 +89,20 @@ def submit(
 def last_chosen(assignment: Assignment, user: User) -> dict[str, Any]:
     own = user.submissions.filter(team__assignment=assignment).order_by("uploaded_at")
     return own.values_list("chosen", flat=True).last() or {}
+
+
+def _carried_over(
+    assignment: Assignment, user: User, upload: Tree
+) -> tuple[dict[str, Any], list[str]]:
+    """The settings that an upload keeps from the form, and the note that says so."""
+    last = last_chosen(assignment, user)
+    in_file = settings_named_in(upload) if last else set()
+    if not (kept := {name: value for name, value in last.items() if name not in in_file}):
+        return {}, []
+    return kept, [
+        f"This keeps what you last chose on the assignment's page for: {', '.join(kept)}. "
+        "To change that, upload there or set it in agent.yaml."
+    ]
 
 
 def _earlier_grading(assignment: Assignment, user: User) -> Grading | None:
