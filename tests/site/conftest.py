@@ -35,6 +35,8 @@ from grading.results.work import Runs
 from grading.rubrics.actions import change_rubric
 from grading.submissions import actions as submissions
 from tests.support.files import WORKING, encoded, task_files, zipped
+from tests.support.launching import launch
+from tests.support.lms import TEACHER, Lms
 from tests.support.provider import KEY
 
 ROLES = {"instructor": "instructor", "ta": "ta", "student": "student", "classmate": "student"}
@@ -238,3 +240,20 @@ def students(course):
         return people
 
     return students
+
+
+@pytest.fixture
+def registered(cast, client):
+    with Lms("http://testserver") as lms:
+        lms.registration.set_tool_key_set(client.get("/lti/keys/").json())
+        assert "Saved" in cast.administrator.post("platforms", **lms.settings).text
+        lms.enrol("teacher", TEACHER)
+        yield lms
+
+
+@pytest.fixture
+def lms(registered, cast, course):
+    code = cast.instructor.get("lms", course.pk).context["code"]
+    page = launch(registered, "teacher", browser := Client())
+    browser.post(f"/lti/connect/{page.context['key']}/", {"code": code})
+    return registered

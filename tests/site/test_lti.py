@@ -1,80 +1,23 @@
-"""Launches, links, class lists and scores, against an independent platform on loopback."""
+"""Launches, links and class lists, against an independent platform on loopback."""
 
 import html
-import re
 import threading
-from datetime import timedelta
 
-import httpx
 import jwt
 import pytest
 from django.test import Client
-from django.utils import timezone
 
 from courses.accounts.actions import appoint_instructor, reset_password
 from courses.accounts.links import Invitation, reset_path
 from courses.models import User
-from grading.grades.actions import edit_assignment, override_grade
 from grading.lti.claims import Member
-from grading.models import Launch, Passback
-from tests.support.lms import ASSISTANT, LEARNER, TEACHER, Lms, key_pair
+from grading.models import Launch
+from tests.support.launching import add_link, answer, launch, role_of, signed_in_as, sync
+from tests.support.lms import ASSISTANT, LEARNER, TEACHER, key_pair
 from tests.support.pages import words
 from tests.support.site import PASSWORD
 
 VOCABULARY = "http://purl.imsglobal.org/vocab/lis/v2/"
-
-
-@pytest.fixture
-def registered(cast, client):
-    with Lms("http://testserver") as lms:
-        lms.registration.set_tool_key_set(client.get("/lti/keys/").json())
-        assert "Saved" in cast.administrator.post("platforms", **lms.settings).text
-        lms.enrol("teacher", TEACHER)
-        yield lms
-
-
-@pytest.fixture
-def lms(registered, cast, course):
-    code = cast.instructor.get("lms", course.pk).context["code"]
-    page = launch(registered, "teacher", browser := Client())
-    browser.post(f"/lti/connect/{page.context['key']}/", {"code": code})
-    return registered
-
-
-def answer(lms, who, browser, **how):
-    """The form that the LMS has the browser send."""
-    page = httpx.get(browser.get(lms.login_url(who, **how)).url, verify=False).text
-    return re.search('action="(.*?)"', page)[1], dict(
-        re.findall('name="(.*?)" value="(.*?)"', page)
-    )
-
-
-def launch(lms, who, browser=None, **how):
-    browser = browser or Client()
-    return browser.post(*answer(lms, who, browser, **how), follow=True)
-
-
-def signed_in_as(response):
-    return getattr(response.wsgi_request.user, "email", None)
-
-
-def sync(cast, course):
-    page = cast.instructor.post("sync-lms", course.pk)
-    if "plan" not in page.context:
-        return page
-    shown = page.context["plan"].fingerprint
-    return cast.instructor.post("sync-lms", course.pk, shown=shown, drop="on")
-
-
-def add_link(lms, title):
-    page = launch(lms, "teacher", choose=1)
-    token = re.search(rf'value="([^"]+)">{title}', page.text)[1]
-    httpx.post(page.context["return_url"], data={"JWT": token}, verify=False).raise_for_status()
-    return jwt.decode(token, options={"verify_signature": False})
-
-
-def role_of(course, name):
-    return course.memberships.get(user__email=f"{name}@example.edu").role
 
 
 def test_a_course_is_connected_by_its_teacher_with_an_instructors_code(registered, cast, course):
@@ -248,123 +191,12 @@ def test_a_deep_link_leads_to_its_assignment(lms, cast, assignment, draft):
     assert "Only the course" in launch(lms, "ada", choose=1).text
 
 
-@pytest.fixture
-def graded(lms, cast, course, assignment, submit, finish):
-    lms.enrol("student"), lms.enrol("classmate"), lms.enrol("absent")
-    sync(cast, course)
-    submit(assignment), submit(assignment, person=cast.classmate)
-    finish(lambda run: run.grading.submissions.get().uploader == cast.student.user)
-    return assignment
-
-
-@pytest.fixture
-def send(work, dispatcher):
-    def send():
-        work(lambda: dispatcher.idle and not Passback.objects.filter(state="queued"))
-
-    return send
-
-
-def test_the_lms_shows_released_points_and_follows_them(lms, cast, graded, send):
-    add_link(lms, "Homework")
-    send()
-    assert lms.scores == []
-    cast.instructor.post("release", graded.pk, while_open="on")
-    send()
-    assert lms.gradebook() == [{"student": (100, 100), "classmate": (0, 100)}]
-    assert "Scores in the LMS : ✓ 2 sent" in words(cast.ta.get("gradebook", graded.pk))
-
-    staff = {"actor": cast.ta.user, "reason": "x"}
-    override_grade(graded, cast.classmate.user, points=42.5, **staff)
-    override_grade(graded, cast.student.user, excused=True, **staff)
-    send(), send()
-    assert lms.gradebook() == [{"student": None, "classmate": (42.5, 100)}]
-    assert len(lms.scores) == 4
-    assert "1 excused" in cast.ta.get("lms", graded.course_id).text
-    cast.instructor.post("withdraw", graded.pk)
-    send()
-    assert lms.gradebook() == [{"student": None, "classmate": None}]
-
-
-def test_scores_outlast_an_outage_and_a_deleted_column(lms, cast, graded, send):
-    lms.is_down = True
-    cast.instructor.post("release", graded.pk, while_open="on")
-    send()
-    page = words(cast.ta.get("lms", graded.course_id))
-    assert "✕ 2 failed" in page
-    assert "Student Sample, Homework: The LMS answered 503: Down for maintenance" in page
-    assert set(Passback.objects.values_list("state", "faults")) == {("held", 3)}
-
-    lms.is_down = False
-    Passback.objects.update(available_at=timezone.now() - timedelta(hours=2))
-    send()
-    assert lms.gradebook() == [{"student": (100, 100), "classmate": (0, 100)}]
-
-    lms.line_items.clear()
-    override_grade(graded, cast.classmate.user, points=7, actor=cast.ta.user, reason="x")
-    send()
-    assert lms.gradebook() == [{"student": (100, 100), "classmate": (7, 100)}]
-    lms.scores.clear()
-    cast.ta.post("send-to-lms", graded.pk)
-    send()
-    assert len(lms.scores) == 2
-
-
 def test_removing_a_platform_ends_its_sign_ins_and_keeps_the_work(lms, cast, course):
     lms.enrol("ada")
     launch(lms, "ada")
     cast.administrator.post("platform", course.lms.platform_id, remove="")
     assert "not registered" in Client().get(lms.login_url("ada")).text
     assert role_of(course, "ada") == "student"
-
-
-def test_a_link_that_is_pointed_elsewhere_takes_its_column_along(lms, cast, graded, send, publish):
-    other = publish(title="Other")
-    add_link(lms, "Homework"), launch(lms, "teacher", link=0)
-    cast.instructor.post("release", graded.pk, while_open="on")
-    send()
-    lms.links[0]["custom"]["thrice_assignment"] = str(other.pk)
-    launch(lms, "teacher", link=0)
-    send(), send()
-    scores = {"student": (100, 100), "classmate": (0, 100)}
-    assert lms.gradebook() == [dict.fromkeys(scores), scores]
-
-
-def test_the_first_column_keeps_the_scores_even_after_archiving(lms, cast, course, graded, send):
-    edit_assignment(graded, actor=cast.instructor.user, due_at=timezone.now())
-    cast.instructor.post("release", graded.pk)
-    send()
-    add_link(lms, "Homework")
-    assert "go to another column" in launch(lms, "teacher", link=0).text
-    override_grade(graded, cast.classmate.user, points=55, actor=cast.ta.user, reason="x")
-    assert "is archived" in cast.instructor.post("archive-course", course.pk).text
-    send(), send()
-    assert lms.gradebook() == [{"student": (100, 100), "classmate": (55, 100)}, {}]
-
-
-def test_sending_again_clears_a_score_that_thrice_has_no_record_of(lms, cast, graded, send):
-    cast.instructor.post("release", graded.pk, while_open="on")
-    send()
-    Passback.objects.all().delete()
-    graded.course.memberships.filter(user=cast.student.user).update(standing="dropped")
-    override_grade(graded, cast.classmate.user, excused=True, actor=cast.ta.user, reason="x")
-    cast.ta.post("send-to-lms", graded.pk)
-    send()
-    assert lms.gradebook() == [{"student": (100, 100), "classmate": None}]
-
-
-def test_a_classmates_account_cannot_be_taken_until_it_is_unlinked(lms, cast, course, graded):
-    def use(who):
-        page = launch(lms, who, cast.student.client)
-        return cast.student.client.post(page.request["PATH_INFO"], {"use": ""}).text
-
-    lms.enrol("newcomer")
-    assert "In this course you are classmate@example.edu" in use("classmate")
-    assert "belongs to someone else in the LMS" in use("newcomer")
-    assert not cast.student.user.socialaccount_set.exists()
-    cast.instructor.post("lms", course.pk, unlink="Student@example.edu")
-    use("newcomer")
-    assert course.lms.seats.get(subject="newcomer").membership.user == cast.student.user
 
 
 def test_a_sync_follows_a_demotion_and_not_a_borrowed_address(lms, cast, course):
@@ -386,18 +218,3 @@ def test_erasing_someone_forgets_their_unfinished_launch(lms, cast):
     assert email in str(list(Launch.objects.values()))
     cast.administrator.post("personal-data", email=email, again=email, erase="")
     assert email not in str(list(Launch.objects.values()))
-
-
-def test_unlinking_shuts_the_wrong_person_out_and_takes_their_score_back(lms, cast, graded, send):
-    launch(lms, "absent")
-    absent = User.objects.get(email="absent@example.edu")
-    override_grade(graded, absent, points=9, actor=cast.ta.user, reason="x")
-    cast.instructor.post("release", graded.pk, while_open="on")
-    send()
-    page = cast.instructor.post("lms", graded.course_id, unlink=absent.email)
-    assert "needs a password reset" in page.text
-    assert lms.gradebook() == [{"student": (100, 100), "classmate": (0, 100), "absent": None}]
-    assert signed_in_as(launch(lms, "absent")) is None
-    lms.is_down = True
-    page = cast.instructor.post("lms", graded.course_id, unlink="student@example.edu")
-    assert "clear what its user student has for Homework" in page.text
